@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard import access, jobs, keeping, server, sign_in
+from mindmerge_core.dashboard.server import access, application
+from mindmerge_core.dashboard.shared import sign_in
+from mindmerge_core.dashboard.state import jobs, keeping
 from mindmerge_core.dashboard.widgets import apply_style, attempt, plain
 from mindmerge_core.views.risk_html import tag
 from mindmerge_core.views.wording import DISCLAIMER
@@ -25,8 +27,8 @@ def main() -> None:
         for section, titles in sections.items()
     }
     page = st.navigation(pages, position="top" if owner else "hidden")
-    st.set_page_config(page_title=f"{page.title} · MINDMerge", page_icon=str(server.ICON), layout="wide")
-    st.logo(str(server.LOGO))
+    st.set_page_config(page_title=f"{page.title} · MINDMerge", page_icon=str(application.ICON), layout="wide")
+    st.logo(str(application.LOGO))
     apply_style()
     if owner is None:
         sign_in.gate()
@@ -53,8 +55,8 @@ def _show(page: st.Page, owner: str) -> None:
 # With a callable, a page's own URL can't run that page without this shell.
 app = st.App(
     main,
-    lifespan=server.lifespan,
-    routes=server.ROUTES,
-    middleware=server.MIDDLEWARE,
-    on_script_error=server.show_failure,
+    lifespan=application.lifespan,
+    routes=application.ROUTES,
+    middleware=application.MIDDLEWARE,
+    on_script_error=application.show_failure,
 )

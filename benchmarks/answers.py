@@ -10,15 +10,15 @@ import pandas as pd
 import pyagrum
 
 from benchmarks.harness import Rows, data, seconds, standard
-from mindmerge_core.execution import Runner
-from mindmerge_core.fitted import Model
-from mindmerge_core.model import MINDMerge
-from mindmerge_core.network.fitting import Training, fit_network
+from mindmerge_core.estimator import MINDMerge
+from mindmerge_core.fitting.tables import Training, fit_network
+from mindmerge_core.model.model import Model
 from mindmerge_core.network.inference import ImpossibleFindings
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.imputation import impute
-from mindmerge_core.preparation.variables import Outcome
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.variable import Outcome
 
 SEED = 7000
 

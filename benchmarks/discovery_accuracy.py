@@ -13,8 +13,8 @@ from mindmerge_core.discovery.learners import SKELETONS
 from mindmerge_core.discovery.statistics import make_statistics
 from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.evaluation.recovery import Sample, draw_sample
-from mindmerge_core.execution import Runner
 from mindmerge_core.measures.graphs import recovery
+from mindmerge_core.runtime.runner import Runner
 
 FIRST_SEED, SIZES = 5000, (500, 1000, 2000, 5000)
 

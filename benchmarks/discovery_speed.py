@@ -12,10 +12,10 @@ from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.evaluation.recovery import Sample, draw_sample
-from mindmerge_core.execution import Runner
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.imputation import impute
 from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.runtime.runner import Runner
 
 SEED = 7000
 

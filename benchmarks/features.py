@@ -17,13 +17,13 @@ from benchmarks.harness import Rows, seconds
 from benchmarks.preparation import write_events
 from benchmarks.serving import chromium, serve
 from mindmerge_core import LabRules, MINDMerge, read_cohort, read_records
-from mindmerge_core.evaluation.validation import validate
-from mindmerge_core.execution import Runner
+from mindmerge_core.evaluation.internal import validate
+from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.preparation.plan import Choices
-from mindmerge_core.recipe import Cohort, Recipe
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.options import Design
-from mindmerge_core.teaching import teaching_cohort
+from mindmerge_core.runtime.runner import Runner
 
 SIZES = ((3000, 100_000), (30_000, 1_000_000))  # patients, events
 COMMANDS = {

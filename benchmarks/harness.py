@@ -16,7 +16,7 @@ from typing import Any
 
 import pandas as pd
 
-from mindmerge_core.model_file import open_model
+from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.network.network import Network
 
 Rows = Iterable[Mapping[str, Any]]

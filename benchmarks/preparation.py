@@ -17,10 +17,9 @@ from mindmerge_core.cohort.reading import read_cohort
 from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.execution import Runner
-from mindmerge_core.knowledge import clinical_constraints
-from mindmerge_core.learning import prepare
-from mindmerge_core.network.fitting import Training
+from mindmerge_core.fitting.tables import Training
+from mindmerge_core.model.knowledge import clinical_constraints
+from mindmerge_core.model.learning import prepare
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.imputation import make_design
 from mindmerge_core.preparation.plan import Choices, make_plan
@@ -28,6 +27,7 @@ from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.kdigo import find_injury
 from mindmerge_core.records.options import Design
 from mindmerge_core.records.sources import read_records
+from mindmerge_core.runtime.runner import Runner
 
 
 def _prepared(cohort: pd.DataFrame, runner: Runner) -> Training:

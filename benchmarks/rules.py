@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Rows, data, in_fresh_process, seconds
-from mindmerge_core.execution import Runner
 from mindmerge_core.records.sources import read_records
 from mindmerge_core.rules.counting import Evidence, Rules
 from mindmerge_core.rules.evaluation import METHODS, evaluate_held_out
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.selection import by_causality
+from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.wording import estimate
 
 N_WINDOWS = 1_000_000

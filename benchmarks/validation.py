@@ -8,11 +8,11 @@ from benchmarks.harness import Rows, data, seconds
 from mindmerge_core.cohort.reading import read_cohort
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.external import validate_external
+from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.evaluation.schemes import COMPARATORS
-from mindmerge_core.evaluation.validation import validate
-from mindmerge_core.execution import Runner
+from mindmerge_core.model.recipe import Cohort, Recipe
 from mindmerge_core.preparation.plan import Choices
-from mindmerge_core.recipe import Cohort, Recipe
+from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.wording import estimate, model_name
 
 COHORTS = ("icu2012", "hospital_a", "hospital_b")

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mindmerge_core.cohort.reading import read_cohort
     from mindmerge_core.errors import InputError
-    from mindmerge_core.model import MINDMerge
+    from mindmerge_core.estimator import MINDMerge
     from mindmerge_core.records.sources import read_records
     from mindmerge_core.rules.lab_rules import LabRules
 
 __all__ = ["InputError", "LabRules", "MINDMerge", "read_cohort", "read_records"]
 _HOMES = {
     "InputError": "errors",
-    "MINDMerge": "model",
+    "MINDMerge": "estimator",
     "read_cohort": "cohort.reading",
     "LabRules": "rules.lab_rules",
     "read_records": "records.sources",

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard.band_editor import band_editor, saved_bands
-from mindmerge_core.dashboard.building import recipe_or_directions
+from mindmerge_core.dashboard.build.band_editor import band_editor, saved_bands
+from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
 from mindmerge_core.dashboard.widgets import attempt, chart, page_title, quiet
 from mindmerge_core.preparation.columns import numbers_in
 from mindmerge_core.views.figures import band_histogram

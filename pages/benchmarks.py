@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from mindmerge_core.dashboard import jobs
-from mindmerge_core.dashboard.experiment_panels import Finished, experiment_panels
-from mindmerge_core.dashboard.session import work
+from mindmerge_core.dashboard.check.experiment_panels import Finished, experiment_panels
+from mindmerge_core.dashboard.state import jobs
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, page_title, quiet, uploader
 from mindmerge_core.evaluation.known_networks import STANDARD, fetch_network, local_network, random_network
 from mindmerge_core.evaluation.recovery import run_experiment
-from mindmerge_core.execution import Runner
-from mindmerge_core.model_file import MODEL_SUFFIXES, parse_model
-from mindmerge_core.teaching import teaching_model
+from mindmerge_core.formats.model_file import MODEL_SUFFIXES, parse_model
+from mindmerge_core.model.teaching import teaching_model
+from mindmerge_core.runtime.runner import Runner
 
 JOB = "experiment"
 NETWORKS = {

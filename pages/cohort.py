@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard.building import begin, example_button
-from mindmerge_core.dashboard.cohort_panels import outcome_panel
-from mindmerge_core.dashboard.description_panels import description_panels
-from mindmerge_core.dashboard.design_panel import design_panel
-from mindmerge_core.dashboard.records_source import records_source
-from mindmerge_core.dashboard.session import work
-from mindmerge_core.dashboard.uploads import upload_table
+from mindmerge_core.dashboard.build.cohort_panels import outcome_panel
+from mindmerge_core.dashboard.build.description_panels import description_panels
+from mindmerge_core.dashboard.build.design_panel import design_panel
+from mindmerge_core.dashboard.build.recipe_in_hand import begin, example_button
+from mindmerge_core.dashboard.shared.records_source import records_source
+from mindmerge_core.dashboard.shared.uploads import upload_table
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, notes, page_title, plain, quiet, show_tabs
 from mindmerge_core.views.tables import outcome_summary
 

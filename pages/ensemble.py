@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard.building import change, recipe_or_directions
-from mindmerge_core.dashboard.graph_view import show_graph
-from mindmerge_core.dashboard.knowledge_editor import knowledge_editor
-from mindmerge_core.dashboard.learning_job import is_learning, learn, watch_learning
-from mindmerge_core.dashboard.session import work
-from mindmerge_core.dashboard.settings_editor import selection_editor, settings_editor
+from mindmerge_core.dashboard.build.knowledge_editor import knowledge_editor
+from mindmerge_core.dashboard.build.recipe_in_hand import change, recipe_or_directions
+from mindmerge_core.dashboard.build.settings_editor import selection_editor, settings_editor
+from mindmerge_core.dashboard.shared.graph_view import show_graph
+from mindmerge_core.dashboard.state.learning_job import is_learning, learn, watch_learning
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, frame_as_text, next_step, page_title, quiet
-from mindmerge_core.knowledge import clinical_constraints
-from mindmerge_core.study import LEARNED
+from mindmerge_core.model.knowledge import clinical_constraints
+from mindmerge_core.study.study import LEARNED
 from mindmerge_core.views import wording
 from mindmerge_core.views.graph import graph_data, model_arcs
 from mindmerge_core.views.tables import outcome_summary, selection_overlap, selection_table

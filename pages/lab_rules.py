@@ -5,11 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from mindmerge_core.catalogue import concepts
-from mindmerge_core.dashboard import jobs
-from mindmerge_core.dashboard.records_source import records_source
-from mindmerge_core.dashboard.rules_panels import answer_panel, patient_panel
-from mindmerge_core.dashboard.session import work
+from mindmerge_core.dashboard.explore.rules_panels import answer_panel, patient_panel
+from mindmerge_core.dashboard.shared.records_source import records_source
+from mindmerge_core.dashboard.state import jobs
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, page_title, quiet
 from mindmerge_core.records.example import example_records
 from mindmerge_core.records.records import Records
@@ -17,6 +16,7 @@ from mindmerge_core.rules.findings import usable_tests
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.settings import HOSPITAL_DEATH, MOST_TESTS, USUAL_TESTS, RuleSettings
 from mindmerge_core.rules.windows import outcomes
+from mindmerge_core.variables.catalogue import concepts
 
 JOB = "rules"
 current = work()

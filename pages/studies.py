@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from mindmerge_core.dashboard import keeping
-from mindmerge_core.dashboard.downloads import forget_links
-from mindmerge_core.dashboard.session import work
-from mindmerge_core.dashboard.sign_in import sign_out_button
+from mindmerge_core.dashboard.server.downloads import forget_links
+from mindmerge_core.dashboard.shared.sign_in import sign_out_button
+from mindmerge_core.dashboard.state import keeping
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, bound, page_title, plain, quiet
-from mindmerge_core.study import Study
-from mindmerge_core.study_store import Saved, StudyStore
+from mindmerge_core.study.study import Study
+from mindmerge_core.study.study_store import Saved, StudyStore
 from mindmerge_core.views.risk_html import tag
 
 current = work()

@@ -2,23 +2,23 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard import jobs
-from mindmerge_core.dashboard.building import recipe_or_directions
-from mindmerge_core.dashboard.downloads import download
-from mindmerge_core.dashboard.session import work
-from mindmerge_core.dashboard.uploads import upload_table
-from mindmerge_core.dashboard.validation_panels import summary, validation_panels
+from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
+from mindmerge_core.dashboard.check.validation_panels import summary, validation_panels
+from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared.uploads import upload_table
+from mindmerge_core.dashboard.state import jobs
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, next_step, page_title, quiet
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.evaluation.external import validate_external
-from mindmerge_core.evaluation.results import Validation
+from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.evaluation.schemes import COMPARATORS, EXTERNAL, SCHEMES
-from mindmerge_core.evaluation.validation import validate
-from mindmerge_core.execution import Runner
-from mindmerge_core.fitted import Model
+from mindmerge_core.evaluation.validation import Validation
+from mindmerge_core.model.model import Model
+from mindmerge_core.model.recipe import Cohort, Recipe
 from mindmerge_core.preparation.roles import site_column
-from mindmerge_core.recipe import Cohort, Recipe
-from mindmerge_core.study import LEARNED, Entry
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.study.study import LEARNED, Entry
 from mindmerge_core.views.report import report
 from mindmerge_core.views.wording import model_name
 

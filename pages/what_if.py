@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard import walkthrough
-from mindmerge_core.dashboard.answer import detail_panels, risk_panel, scenario_buttons
-from mindmerge_core.dashboard.findings import findings_panel
-from mindmerge_core.dashboard.model_picker import pick_model, pick_target, show_standing
-from mindmerge_core.dashboard.session import work
+from mindmerge_core.dashboard.explore import walkthrough
+from mindmerge_core.dashboard.explore.answer import detail_panels, risk_panel, scenario_buttons
+from mindmerge_core.dashboard.explore.findings import findings_panel
+from mindmerge_core.dashboard.explore.model_picker import pick_model, pick_target, show_standing
+from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, page_title, quiet
 
 entry = work().entry

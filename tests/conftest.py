@@ -7,9 +7,9 @@ from hypothesis import settings
 
 from mindmerge_core import MINDMerge, read_cohort
 from mindmerge_core.cli import main
-from mindmerge_core.model_file import open_model
+from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.records.sources import read_records
-from mindmerge_core.teaching import teaching_cohort
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mindmerge_core.network.network import Network, Node
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.variables.variable import Variable
 
 
 def network_of(**tables):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.preparation import write_events
 from mindmerge_core import read_records
-from mindmerge_core.teaching import teaching_cohort, teaching_model
+from mindmerge_core.model.teaching import teaching_cohort, teaching_model
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

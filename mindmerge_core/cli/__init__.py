@@ -10,7 +10,7 @@ from importlib import import_module
 
 from mindmerge_core.cli.arguments import make_parser
 from mindmerge_core.errors import InputError
-from mindmerge_core.execution import Runner
+from mindmerge_core.runtime.runner import Runner
 
 
 def note(*lines: str) -> None:

@@ -9,14 +9,14 @@ from mindmerge_core.cli.files import output_path, read_table
 from mindmerge_core.cohort.reading import read_file
 from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.execution import Runner
-from mindmerge_core.model_file import save_model
-from mindmerge_core.preparation.bands import parse_limits
-from mindmerge_core.preparation.bands_file import with_saved_bands
+from mindmerge_core.formats.bands_file import with_saved_bands
+from mindmerge_core.formats.model_file import save_model
+from mindmerge_core.model.recipe import Cohort, Recipe
 from mindmerge_core.preparation.pipeline import prepared_table
 from mindmerge_core.preparation.plan import Choices
 from mindmerge_core.preparation.roles import id_column
-from mindmerge_core.recipe import Cohort, Recipe
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.bands import parse_limits
 from mindmerge_core.views.tables import inert_csv, with_ids
 
 
@@ -47,7 +47,7 @@ def _planned(options: Namespace, settings: Settings, knowledge: Knowledge) -> Re
 
 
 def learning_recipe(options: Namespace) -> Recipe:
-    from mindmerge_core.compilation import is_cached
+    from mindmerge_core.runtime.compilation import is_cached
 
     chosen = {
         name: getattr(options, name)

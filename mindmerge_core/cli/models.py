@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mindmerge_core.causes import intervention_caveats
 from mindmerge_core.cli import note
 from mindmerge_core.cli.files import output_path, read_table
 from mindmerge_core.errors import InputError
-from mindmerge_core.fitted import Model
-from mindmerge_core.model_file import open_model
-from mindmerge_core.network.questions import ask
+from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.model.causes import intervention_caveats
+from mindmerge_core.model.model import Model
+from mindmerge_core.network.query import ask
 from mindmerge_core.preparation.roles import id_column
-from mindmerge_core.storage import write_atomically
+from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views import wording
 from mindmerge_core.views.tables import inert_csv, with_ids
 

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from streamlit.web.cli import main as streamlit
 
-from mindmerge_core.dashboard import access
-from mindmerge_core.dashboard.guard import is_loopback
+from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.server.guard import is_loopback
 from mindmerge_core.errors import InputError
 from mindmerge_core.resources import SITE
 

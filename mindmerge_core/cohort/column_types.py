@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.cohort.cells import (
+from mindmerge_core.errors import InputError
+from mindmerge_core.variables.cells import (
     BLANKS,
     BLANKS_AMONG_NUMBERS,
     decimal_marks,
@@ -14,7 +15,6 @@ from mindmerge_core.cohort.cells import (
     parse_numbers,
     tidy_all,
 )
-from mindmerge_core.errors import InputError
 
 # A column with no more distinct values than this can be a set of categories.
 FEW_VALUES = 12

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.cohort.cells import BLANKS, tidy
 from mindmerge_core.errors import InputError
+from mindmerge_core.variables.cells import BLANKS, tidy
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median)\b:?", re.IGNORECASE)
 _NUMERIC = re.compile(r"[<>≤≥+\-−]? ?[\d.,]*\d[\d.,]*")

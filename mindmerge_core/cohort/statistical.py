@@ -4,8 +4,8 @@ import io
 
 import pandas as pd
 
-from mindmerge_core.cohort.cells import format_number
 from mindmerge_core.cohort.limits import check_shape
+from mindmerge_core.variables.cells import format_number
 
 _READERS = {
     ".sav": "read_sav",

@@ -1,1 +1,1 @@
-"""What the pages share: the session, background jobs, panels and widgets."""
+"""Everything that uses Streamlit, but for app.py and the pages."""

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mindmerge_core.dashboard import access
+from mindmerge_core.dashboard.server import access
 from mindmerge_core.errors import InputError
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views import risk_html

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import kernel
 from mindmerge_core.discovery.independence import LOG_ALPHA, log_p_value
 from mindmerge_core.discovery.separation import remove_at
 from mindmerge_core.discovery.statistics import Statistics
+from mindmerge_core.runtime.compilation import kernel
 
 MAX_BOUNDARY = 20
 MAX_STEPS = 80

@@ -7,7 +7,7 @@ the objective is (λ₁/2)‖T − W‖² plus a constant, with T = W₀ − λ�
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from mindmerge_core.compilation import compiled, kernel
+from mindmerge_core.runtime.compilation import compiled, kernel
 
 DECAY, GROWTH, TOLERANCE, MAX_PENALTY = 0.25, 10.0, 1e-8, 1e16
 SMALLEST_WEIGHT = 0.5

@@ -11,7 +11,7 @@ from mindmerge_core.discovery.fusion import Fusion, fuse
 from mindmerge_core.discovery.refinement import best_within, starting_graph
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.discovery.settings import LEARNERS, Settings
-from mindmerge_core.execution import Runner
+from mindmerge_core.runtime.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from mindmerge_core.compilation import compiled, kernel
-from mindmerge_core.counting.contingency import tabulate
 from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS, Constraints
 from mindmerge_core.discovery.gamma import UNIT_SIZE, log_rising, prior_slot
 from mindmerge_core.discovery.statistics import Statistics, n_configurations
-from mindmerge_core.references import by_reference
+from mindmerge_core.runtime.compilation import compiled, kernel
+from mindmerge_core.runtime.contingency import tabulate
+from mindmerge_core.runtime.pointers import by_reference
 
 MAX_CANDIDATES = 12
 BDEU_SIZE = 5

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from mindmerge_core.compilation import inlined, kernel
+from mindmerge_core.runtime.compilation import inlined, kernel
 
 # BDla's imaginary sample sizes. The middle one is BDeu's.
 SIZES = (0.25, 0.5, 1.0, 2.0, 4.0)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import compiled, kernel
 from mindmerge_core.discovery.boundary import Boundary, iamb_fdr, make_boundary
 from mindmerge_core.discovery.independence import LOG_ALPHA, log_p_value
 from mindmerge_core.discovery.separation import is_separable, remove_at
 from mindmerge_core.discovery.statistics import Statistics
-from mindmerge_core.references import by_reference
+from mindmerge_core.runtime.compilation import compiled, kernel
+from mindmerge_core.runtime.pointers import by_reference
 
 _MARGINAL, _UNSEPARATED = -1, -2
 

@@ -4,7 +4,6 @@ from math import erfc, lgamma, log, sqrt
 
 import numpy as np
 
-from mindmerge_core.compilation import kernel
 from mindmerge_core.discovery.statistics import (
     ENTROPY_SUM,
     LOG_P,
@@ -15,6 +14,7 @@ from mindmerge_core.discovery.statistics import (
     set_key,
     set_sum,
 )
+from mindmerge_core.runtime.compilation import kernel
 
 LOG_ALPHA = log(0.05)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mindmerge_core.compilation import compiled, kernel
 from mindmerge_core.discovery.independence import LOG_ALPHA, log_p_value
 from mindmerge_core.discovery.separation import MAX_SUBSETS, is_separable, next_subset, remove_at
 from mindmerge_core.discovery.statistics import Statistics
-from mindmerge_core.references import by_reference
+from mindmerge_core.runtime.compilation import compiled, kernel
+from mindmerge_core.runtime.pointers import by_reference
 
 # In bnlearn a smaller p-value is zero, and the first of them wins.
 _UNDERFLOW = -744.44

@@ -13,10 +13,10 @@ import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from mindmerge_core.compilation import compiled, kernel
 from mindmerge_core.discovery.families import Families
-from mindmerge_core.execution import Runner
-from mindmerge_core.references import by_reference
+from mindmerge_core.runtime.compilation import compiled, kernel
+from mindmerge_core.runtime.pointers import by_reference
+from mindmerge_core.runtime.runner import Runner
 
 # Each of the restarts shuffles a ball of up to BALL variables ROUNDS times per variable.
 RESTARTS, ROUNDS, BALL, SWEEPS = 8, 4, 10, 6

@@ -7,7 +7,7 @@ from mindmerge_core.discovery.families import Families, list_families
 from mindmerge_core.discovery.orders import best_dag
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.discovery.settings import LEARNERS
-from mindmerge_core.execution import Runner
+from mindmerge_core.runtime.runner import Runner
 
 # The first search only starts the learners off, so it tries fewer parents than the last.
 PILOT_CANDIDATES = 9

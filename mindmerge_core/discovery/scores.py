@@ -4,8 +4,6 @@ from math import exp, log
 
 import numpy as np
 
-from mindmerge_core.compilation import inlined, kernel
-from mindmerge_core.counting.contingency import tabulate
 from mindmerge_core.discovery.gamma import LOG, LOG_GAMMA, N_SIZES, GammaTables, log_rising, prior_slot
 from mindmerge_core.discovery.statistics import (
     DIRICHLET_SUM,
@@ -17,6 +15,8 @@ from mindmerge_core.discovery.statistics import (
     set_key,
     set_sum,
 )
+from mindmerge_core.runtime.compilation import inlined, kernel
+from mindmerge_core.runtime.contingency import tabulate
 
 BIC, BDEU, BDLA, K2 = 1, 2, 3, 4
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mindmerge_core.compilation import kernel
 from mindmerge_core.discovery.independence import LOG_ALPHA, log_p_value
 from mindmerge_core.discovery.statistics import Statistics
+from mindmerge_core.runtime.compilation import kernel
 
 # A search tries subsets from the smallest up and stops after this many: all of them for up to 8 variables.
 MAX_SUBSETS = 256

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import inlined, kernel
-from mindmerge_core.counting.contingency import (
+from mindmerge_core.discovery.gamma import UNIT_SIZE, GammaTables, log_rising, make_gamma_tables, prior_slot
+from mindmerge_core.runtime.compilation import inlined, kernel
+from mindmerge_core.runtime.contingency import (
     MAX_DEPTH,
     Counter,
     is_split_by,
@@ -17,7 +18,6 @@ from mindmerge_core.counting.contingency import (
     make_counter,
     tabulate,
 )
-from mindmerge_core.discovery.gamma import UNIT_SIZE, GammaTables, log_rising, make_gamma_tables, prior_slot
 
 # What a memo entry holds. The scores of whole families use their own numbers, from 1 to 4.
 ENTROPY_SUM, DIRICHLET_SUM, LOG_P = 0, 5, 6

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import compiled, kernel
 from mindmerge_core.discovery.constraints import MAX_PARENTS, MAX_TABLE_CELLS, Constraints
 from mindmerge_core.discovery.scores import family_score
 from mindmerge_core.discovery.statistics import Statistics, n_configurations
-from mindmerge_core.references import by_reference
+from mindmerge_core.runtime.compilation import compiled, kernel
+from mindmerge_core.runtime.pointers import by_reference
 
 TABU_LENGTH = 10
 ADD, DELETE, REVERSE = 0, 1, 2

@@ -22,7 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mindmerge_core.measures.prediction import youden_threshold
 from mindmerge_core.preparation.columns import numbers_by_row
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.variables.variable import Variable
 
 # A kernel SVM's time grows with the square of the rows, so it learns from a stratified sample of this many.
 MOST_SVM_ROWS = 5000

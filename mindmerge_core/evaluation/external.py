@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import concepts
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.folds import check_events, patient_numbers
-from mindmerge_core.evaluation.results import HeldOut, Transfer, Validation
-from mindmerge_core.evaluation.schemes import EXTERNAL
-from mindmerge_core.evaluation.validation import (
+from mindmerge_core.evaluation.internal import (
     Predictions,
     compare_models,
     learn_and_predict,
@@ -20,16 +17,19 @@ from mindmerge_core.evaluation.validation import (
     predict_with,
     subgroup_rows,
 )
-from mindmerge_core.execution import Runner
-from mindmerge_core.fitted import CAUSAL, Model
+from mindmerge_core.evaluation.schemes import EXTERNAL
+from mindmerge_core.evaluation.validation import HeldOut, Transfer, Validation
+from mindmerge_core.fitting.recalibration import recalibrated
 from mindmerge_core.measures.prediction import risk_measures
-from mindmerge_core.network.recalibration import recalibrated
+from mindmerge_core.model.model import CAUSAL, Model
+from mindmerge_core.model.recipe import Cohort, Recipe
 from mindmerge_core.preparation.columns import numbers_by_row
 from mindmerge_core.preparation.encoding import align
 from mindmerge_core.preparation.plan import Choices, Plan
 from mindmerge_core.preparation.roles import copied_rows, patient_column, site_column
-from mindmerge_core.preparation.variables import UNREADABLE, Variable
-from mindmerge_core.recipe import Cohort, Recipe
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.catalogue import concepts
+from mindmerge_core.variables.variable import UNREADABLE, Variable
 from mindmerge_core.views.wording import model_name
 
 # A standardised difference, a change in the share missing, and a share of unusable values worth naming.

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import softmax
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.model_file import open_model
-from mindmerge_core.network.exchange import from_pgmpy
+from mindmerge_core.formats.exchange import from_pgmpy
+from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.network.network import Network, Node
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.variables.variable import Variable
 
 STANDARD = ("cancer", "child", "alarm", "asia", "sachs", "insurance", "andes")
 _PARENT_COUNTS = (0.15, 0.35, 0.3, 0.15, 0.05)

@@ -11,11 +11,11 @@ import pandas as pd
 from mindmerge_core.discovery.constraints import Constraints, Knowledge
 from mindmerge_core.discovery.ensemble import Discovery, discover, select_arcs
 from mindmerge_core.discovery.settings import CYCLE_BREAKERS, LEARNERS, METHODS, Settings
-from mindmerge_core.execution import Runner
 from mindmerge_core.measures.graphs import cosine_similarity, recovery
 from mindmerge_core.measures.ranking import scott_knott_ranks
 from mindmerge_core.network.network import Network
 from mindmerge_core.resources import ASSETS
+from mindmerge_core.runtime.runner import Runner
 
 Row = dict[str, Any]
 SWEEPS: dict[str, Sequence[Any]] = {

@@ -1,131 +1,187 @@
-"""Validating a recipe: all of it is learned again inside each fold, and comparators get the same folds."""
+"""What a validation found. It holds curves and counts, and nothing of any one patient."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from mindmerge_core.errors import InputError
-from mindmerge_core.evaluation.folds import Fold, make_folds, patient_numbers
-from mindmerge_core.evaluation.results import HeldOut, Validation, performance, subgroups
-from mindmerge_core.evaluation.schemes import COMPARATORS, SCHEMES
-from mindmerge_core.execution import Runner
-from mindmerge_core.fitted import Model
-from mindmerge_core.measures.prediction import youden_threshold
-from mindmerge_core.preparation.encoding import encode
-from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.preparation.roles import site_column
-from mindmerge_core.recipe import Recipe
-from mindmerge_core.views.wording import model_name
+from mindmerge_core.evaluation.schemes import EXTERNAL, SCHEMES
+from mindmerge_core.measures import prediction
+from mindmerge_core.measures.prediction import Estimate, Measured, flattened
+from mindmerge_core.measures.ranking import scott_knott_ranks
+from mindmerge_core.model.model import Validated
 
-MOST_SITES_SHOWN = 30
-# Enough rows to set a threshold by.
-_THRESHOLD_ROWS = 50_000
-Predictions = tuple[np.ndarray, np.ndarray]  # the risks, and who is flagged at the Youden threshold
-
-
-def planned_outcome(recipe: Recipe) -> Recipe:
-    """The recipe with its event fixed, since a fold on its own might take the other state for it."""
-    if (outcome := recipe.plan.outcome) is None:
-        raise InputError("Validation needs an outcome. Name the column that holds it.")
-    return recipe.changed(choices=replace(recipe.choices, outcome=outcome.name, event=outcome.event))
-
-
-def validate(recipe: Recipe, scheme: str, compare: Sequence[str], runner: Runner) -> Validation:
-    if scheme not in SCHEMES:
-        raise InputError(f"There is no scheme {scheme!r}. Choose from {', '.join(SCHEMES)}.")
-    plan, recipe = recipe.plan, planned_outcome(recipe)
-    cohort = recipe.cohort.table[plan.rows]
-    events = plan.events(cohort)
-    folds = make_folds(scheme, cohort, events, recipe.settings.seed)
-    if scheme == "sites":
-        recipe = recipe.changed(
-            choices=replace(recipe.choices, exclude=(*recipe.choices.exclude, site_column(cohort) or ""))
-        )
-    tested = np.concatenate([np.flatnonzero(fold.testing) for fold in folds])
-    numbers = np.repeat(np.arange(len(folds)), [fold.testing.sum() for fold in folds])
-    held = HeldOut(
-        events[tested], patient_numbers(cohort)[tested], numbers, subgroup_rows(plan, cohort.iloc[tested])
-    )
-
-    def predict(name: str) -> Predictions:
-        task = _FoldTask(
-            name, recipe.changed(cohort=replace(recipe.cohort, table=cohort)), runner.inside(len(folds))
-        )
-        risks, flagged = zip(
-            *runner.spread(f"{model_name(name)}: learning in each fold", task, folds), strict=True
-        )
-        return np.concatenate(risks), np.concatenate(flagged)
-
-    return compare_models(scheme, held, [recipe.settings.method, *compare], predict, runner)
+CURVE_POINTS, BOOTSTRAPS = 101, 50
+FEWEST_IN_SUBGROUP = 10
+Curve = list[list[float]]  # x, y, and for calibration the interval of y
 
 
 @dataclass(frozen=True)
-class _FoldTask:
+class HeldOut:
+    """The tested patients."""
+
+    events: np.ndarray
+    patients: np.ndarray
+    fold: np.ndarray
+    subgroups: dict[tuple[str, str], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Performance:
+    measures: dict[str, Estimate]
+    hosmer_lemeshow: tuple[float, float]
+    lead: Estimate  # its AUC less that of the model being validated
+    repeats: list[float]  # its AUC in each fold, or in each bootstrap resample
+    curves: dict[str, Curve]
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    variable: str
+    group: str
+    n_patients: int
+    n_events: int
+    mean_risk: float
+    measures: dict[str, Estimate]  # empty with too few patients of either kind
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """What else another hospital shows. The tables are rows of text under their headers."""
+
     name: str
-    recipe: Recipe
-    runner: Runner
-
-    def __call__(self, fold: Fold) -> Predictions:
-        cohort = self.recipe.cohort
-        learning = self.recipe.changed(cohort=replace(cohort, table=cohort.table[fold.learning]))
-        return learn_and_predict(self.name, learning, cohort.table[fold.testing], self.runner)
+    shifts: list[dict[str, str]]
+    notes: list[str]
+    arcs: list[dict[str, str]] = field(default_factory=list)
+    recalibrated: dict[str, Estimate] = field(default_factory=dict)
 
 
-def learn_and_predict(name: str, recipe: Recipe, new: pd.DataFrame, runner: Runner) -> Predictions:
-    """`new` has the cohort's own names and units."""
-    if name not in COMPARATORS:
-        settings = (
-            recipe.settings
-            if name == recipe.settings.method
-            else replace(recipe.settings, method=name, threshold=None)
+@dataclass(frozen=True, eq=False)
+class Validation:
+    scheme: str
+    n_patients: int
+    n_events: int
+    models: dict[str, Performance]  # the first is the one being validated
+    subgroups: list[Subgroup]
+    transfer: Transfer | None = None
+
+    @property
+    def description(self) -> str:
+        return (
+            f"the frozen model on {self.transfer.name}"
+            if self.transfer
+            else SCHEMES.get(self.scheme, EXTERNAL)
         )
-        return predict_with(recipe.changed(settings=settings).learn(runner), recipe, new)
-    from mindmerge_core.evaluation.comparators import features, fit_and_predict
 
-    plan = recipe.plan
-    cohort, variables = recipe.cohort.table[plan.rows], [v for v in plan.variables if v.kind != "outcome"]
-    fitting = partial(fit_and_predict, name, features(variables, cohort), plan.events(cohort))
-    risks, threshold = fitting(features(variables, new), recipe.settings.seed, runner.n_threads)
-    return risks, risks >= threshold
+    @property
+    def ranks(self) -> dict[str, int]:
+        repeats = np.column_stack([own.repeats for own in self.models.values()])
+        return dict(zip(self.models, scott_knott_ranks(repeats).tolist(), strict=True))
 
+    @property
+    def headline(self) -> Validated:
+        own = next(iter(self.models.values())).measures
+        calibration = (own[name].value for name in ("calibration_slope", "calibration_intercept"))
+        numbers = [float(x) if np.isfinite(x) else None for x in (*own["auc"], *calibration)]
+        return Validated(self.scheme, self.description, self.n_patients, *numbers)
 
-def predict_with(model: Model, recipe: Recipe, new: pd.DataFrame) -> Predictions:
-    cohort = recipe.cohort.table[recipe.plan.rows]
-    cohort = cohort.sample(min(len(cohort), _THRESHOLD_ROWS), random_state=0)
-    risks = model.outcome_risks(new)
-    return risks, risks >= youden_threshold(recipe.plan.events(cohort), model.outcome_risks(cohort))
-
-
-def compare_models(
-    scheme: str, held: HeldOut, names: Sequence[str], predict: Callable[[str], Predictions], runner: Runner
-) -> Validation:
-    """The first name is the model being validated. The runner's progress gets each result as it comes."""
-    with threadpool_limits(1, "blas"):
-        own, flagged = predict(names[0])
-        models = {names[0]: performance(held, own, flagged, own)}
-        result = Validation(scheme, len(own), int(held.events.sum()), models, subgroups(held, own))
-        for name in dict.fromkeys(name for name in names if name not in models):
-            runner.progress.so_far = result
-            result = replace(result, models={**result.models, name: performance(held, *predict(name), own)})
-    return result
-
-
-def subgroup_rows(plan: Plan, cohort: pd.DataFrame) -> dict[tuple[str, str], np.ndarray]:
-    """By sex, age band and site, as far as the cohort has them."""
-    variables = [v for concept in ("sex", "age") for v in plan.variables if v.concept == concept]
-    groups = {
-        (variable.label, state): codes == number
-        for variable, codes in zip(variables, encode(variables, cohort).codes, strict=True)
-        for number, state in enumerate(variable.states)
-    }
-    if column := site_column(cohort):
-        sites = cohort[column].convert_dtypes()
-        groups |= {
-            ("Site", str(site)): sites.eq(site).to_numpy(bool, na_value=False)
-            for site in sorted(sites.value_counts().index[:MOST_SITES_SHOWN])
+    def as_json(self) -> dict[str, Any]:
+        models = {
+            name: {
+                **flattened({**own.measures, "auc_lead": own.lead}),
+                **dict(zip(("hosmer_lemeshow", "hosmer_lemeshow_p"), own.hosmer_lemeshow, strict=True)),
+                "rank": self.ranks[name],
+            }
+            for name, own in self.models.items()
         }
-    return groups
+        subgroups = [
+            {**{k: v for k, v in vars(each).items() if k != "measures"}, **flattened(each.measures)}
+            for each in self.subgroups
+        ]
+        transfer = self.transfer and {
+            **vars(self.transfer),
+            "recalibrated": flattened(self.transfer.recalibrated),
+        }
+        counts = {"n_patients": self.n_patients, "n_events": self.n_events}
+        return {
+            "scheme": self.scheme,
+            **counts,
+            "models": models,
+            "subgroups": subgroups,
+            "external": transfer,
+        }
+
+
+def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, own_risks: np.ndarray) -> Performance:
+    events, patients = held.events, held.patients
+    at_threshold = {
+        "recall": prediction.share(flagged, events),
+        "precision": prediction.share(events, flagged),
+    }
+    theirs, ours = prediction.auc(events, risks), prediction.auc(events, own_risks)
+    return Performance(
+        prediction.risk_measures(events, risks, patients)
+        | {name: each.estimate(patients, True) for name, each in at_threshold.items()},
+        prediction.hosmer_lemeshow(events, risks),
+        Measured(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
+        [float(prediction.auc(events[rows], risks[rows]).value) for rows in _repeats(held)],
+        _curves(events, risks, patients),
+    )
+
+
+def _repeats(held: HeldOut) -> list[np.ndarray]:
+    """The rows of each fold, or with too few folds those of bootstrap resamples. All models get the same."""
+    folds = [np.flatnonzero(held.fold == fold) for fold in np.unique(held.fold)]
+    folds = [rows for rows in folds if 0 < held.events[rows].mean() < 1]
+    if len(folds) >= 3:
+        return folds
+    random, sides = np.random.default_rng(0), [np.flatnonzero(held.events == side) for side in (False, True)]
+    return [np.concatenate([random.choice(rows, len(rows)) for rows in sides]) for _ in range(BOOTSTRAPS)]
+
+
+def calibration_curve(events: np.ndarray, risks: np.ndarray, groups: np.ndarray) -> Curve:
+    bins = prediction.deciles(events, risks)
+    observed = [
+        prediction.share(events, bins.group == n).estimate(groups, True) for n in range(len(bins.sizes))
+    ]
+    return [(bins.expected / bins.sizes).tolist(), *np.transpose(observed).tolist()]
+
+
+def _curves(events: np.ndarray, risks: np.ndarray, patients: np.ndarray) -> dict[str, Curve]:
+    ranking, grid = prediction.rank(events, risks), np.linspace(0, 1, CURVE_POINTS)
+    hits, false = np.cumsum(ranking.events), np.cumsum(ranking.others)
+    reached = np.searchsorted(hits / hits[-1], grid[1:] - 1e-12)
+    thresholds = grid[1:] * min(0.95, max(4 * events.mean(), 0.2))
+    curves = {
+        "roc": [
+            np.r_[0, grid],
+            np.r_[0, np.interp(grid, np.r_[0, false / false[-1]], np.r_[0, hits / hits[-1]])],
+        ],
+        "precision_recall": [grid[1:], (hits / (hits + false))[reached]],
+        "decision": [thresholds, prediction.net_benefit(events, risks, thresholds)],
+    }
+    return {
+        "calibration": calibration_curve(events, risks, patients),
+        **{name: np.round(xy, 5).tolist() for name, xy in curves.items()},
+    }
+
+
+def subgroups(held: HeldOut, risks: np.ndarray) -> list[Subgroup]:
+    def measures(rows: np.ndarray) -> Mapping[str, Estimate]:
+        is_enough = min(held.events[rows].sum(), (~held.events[rows]).sum()) >= FEWEST_IN_SUBGROUP
+        return (
+            prediction.risk_measures(held.events[rows], risks[rows], held.patients[rows]) if is_enough else {}
+        )
+
+    return [
+        Subgroup(
+            *names,
+            int(rows.sum()),
+            int(held.events[rows].sum()),
+            float(risks[rows].mean()),
+            dict(measures(rows)),
+        )
+        for names, rows in held.subgroups.items()
+        if rows.any()
+    ]

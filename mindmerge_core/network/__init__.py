@@ -1,1 +1,1 @@
-"""The Bayesian network: its tables, its answers and its exchange formats."""
+"""The Bayesian network, and exact answers from it."""

@@ -8,7 +8,7 @@ from scipy.special import rel_entr
 
 from mindmerge_core.network.inference import joint_with_event, posteriors, probability
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.questions import Question
+from mindmerge_core.network.query import Question
 
 MOST_EXACT, ORDERS, SEED = 10, 32, 0
 _NO_CHANGE = 1e-10

@@ -9,7 +9,7 @@ import numpy as np
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.elimination import ROWS, Contraction, Factor, contract, plan
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.questions import Question
+from mindmerge_core.network.query import Question
 
 # Rows of a batch are grouped by which variables of the tables this large they have.
 _LARGE_TABLE = 2000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.questions import Question
+from mindmerge_core.network.query import Question
 
 FEW_MATCHES = 30
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.preparation.plan import find_name
-from mindmerge_core.preparation.variables import Outcome, Variable
+from mindmerge_core.variables.variable import Outcome, Variable
 
 
 def prior_weight(n_states: int) -> float:

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from mindmerge_core.measures.prediction import Z_95
 from mindmerge_core.network.inference import solve
 from mindmerge_core.network.network import Network, Node, prior_weight
-from mindmerge_core.network.questions import Question
+from mindmerge_core.network.query import Question
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import KNNImputer
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.execution import Runner
 from mindmerge_core.preparation.imputation import choose_donors
 from mindmerge_core.preparation.pipeline import coded
 from mindmerge_core.preparation.plan import Plan
+from mindmerge_core.runtime.runner import Runner
 
 # Nearest neighbours cost the square of the rows.
 MOST_ROWS, FEWEST_BLANKS = 3000, 20

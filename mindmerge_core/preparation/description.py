@@ -6,7 +6,7 @@ import pandas as pd
 from mindmerge_core.measures.prediction import Z_95
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.variables.variable import Variable
 
 _INCIDENCE_BY = ("age", "sex", "bmi")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import concepts, recognise
-from mindmerge_core.cohort.cells import format_number, level_key, tidy
 from mindmerge_core.errors import InputError
-from mindmerge_core.preparation.variables import BLANK, UNREADABLE, Variable
+from mindmerge_core.variables.catalogue import concepts, recognise
+from mindmerge_core.variables.cells import format_number, level_key, tidy
+from mindmerge_core.variables.variable import BLANK, UNREADABLE, Variable
 
 # A smaller file's median says little about its unit.
 _ENOUGH_FOR_A_UNIT = 30

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import compiled, kernel
-from mindmerge_core.counting.bitsets import count_common, empty_sets, intersect, pack
+from mindmerge_core.runtime.bitsets import count_common, empty_sets, intersect, pack
+from mindmerge_core.runtime.compilation import compiled, kernel
 
 DEPTH = 6
 

@@ -5,7 +5,7 @@ from scipy.special import expit, ndtri, xlogy
 from scipy.stats import rankdata
 
 from mindmerge_core.measures.prediction import logistic_fit
-from mindmerge_core.preparation.bands import Bands, readable
+from mindmerge_core.variables.bands import Bands, readable
 
 MOST_BANDS = 5
 # The likelihood-ratio χ² that a cut must be expected to gain.

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtri
 from scipy.stats import rankdata
 
-from mindmerge_core.execution import Runner
+from mindmerge_core.runtime.runner import Runner
 
 COPIES, ROUNDS, DONORS, MOST_PREDICTORS = 5, 5, 5, 10
 # In a larger cohort each round draws this many, which keeps its time in step with the rows.

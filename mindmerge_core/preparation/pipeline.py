@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.discovery.canonical import canonical_order
-from mindmerge_core.execution import Runner
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.grading import grade
 from mindmerge_core.preparation.imputation import impute
 from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.preparation.variables import Outcome, Variable
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.variable import Outcome, Variable
 
 
 @dataclass(frozen=True)

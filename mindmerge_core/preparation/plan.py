@@ -7,8 +7,6 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import recognise
-from mindmerge_core.cohort.cells import tidy
 from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
 from mindmerge_core.preparation.columns import Context, categories, column_variable
@@ -20,7 +18,9 @@ from mindmerge_core.preparation.roles import (
     why_unusable,
     why_unwise,
 )
-from mindmerge_core.preparation.variables import UNREADABLE, Outcome, Variable
+from mindmerge_core.variables.catalogue import recognise
+from mindmerge_core.variables.cells import tidy
+from mindmerge_core.variables.variable import UNREADABLE, Outcome, Variable
 
 MIN_PATIENTS, MIN_EVENTS, MAX_VARIABLES = 20, 5, 600
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import recognise
-from mindmerge_core.cohort.cells import level_key
 from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
-from mindmerge_core.preparation.variables import MAX_STATES
+from mindmerge_core.variables.catalogue import recognise
+from mindmerge_core.variables.cells import level_key
+from mindmerge_core.variables.variable import MAX_STATES
 
 MOST_MISSING = 0.75
 IDENTIFIER = "an identifier"

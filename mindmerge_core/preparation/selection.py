@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import bdtr, chdtrc
 
-from mindmerge_core.execution import Runner
 from mindmerge_core.preparation.forest import Splits, importances, make_splits
+from mindmerge_core.runtime.runner import Runner
 
 ALPHA, TREES = 0.05, 300
 ROUNDS, ROUNDS_AT_ONCE = 100, 10

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import Concept, Unit, concepts, recognise
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.database import Database
 from mindmerge_core.records.records import MAX_MINUTES, Track
+from mindmerge_core.variables.catalogue import Concept, Unit, concepts, recognise
 
 MAX_EVENTS = 300_000_000
 # KDIGO stages rest on these, so their units are never guessed against what the file says.

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import concepts
 from mindmerge_core.records.records import HOUR, Records, Track
+from mindmerge_core.variables.catalogue import concepts
 
 EXAMPLE = "example:rules"
 # Each rule's findings over 24 hours, and the chance of death in the next 6 that they give.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import concepts
 from mindmerge_core.errors import InputError
-from mindmerge_core.preparation.bands import ADULT_AGE
 from mindmerge_core.records.kdigo import Injury, find_injury, staging_notes
 from mindmerge_core.records.options import Design
 from mindmerge_core.records.records import BOOKKEEPING, DAY, HOUR, Records
+from mindmerge_core.variables.bands import ADULT_AGE
+from mindmerge_core.variables.catalogue import concepts
 
 # These define the outcome or follow from it.
 NOT_PREDICTORS = ("creatinine", "egfr", "urine", "dialysis", "aki")

@@ -6,8 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.catalogue import FIXED, recognise
-from mindmerge_core.cohort.cells import (
+from mindmerge_core.cohort.reading import WORKBOOKS, parse_cells, read_file
+from mindmerge_core.errors import InputError
+from mindmerge_core.records.assembly import Assembly
+from mindmerge_core.records.database import Database
+from mindmerge_core.records.options import Reading
+from mindmerge_core.records.records import BOOKKEEPING, MAX_MINUTES, Records, Track
+from mindmerge_core.records.times import minutes_expression
+from mindmerge_core.variables.catalogue import FIXED, recognise
+from mindmerge_core.variables.cells import (
     BLANKS,
     BLANKS_AMONG_NUMBERS,
     decimal_marks,
@@ -16,13 +23,6 @@ from mindmerge_core.cohort.cells import (
     tidy,
     tidy_all,
 )
-from mindmerge_core.cohort.reading import WORKBOOKS, parse_cells, read_file
-from mindmerge_core.errors import InputError
-from mindmerge_core.records.assembly import Assembly
-from mindmerge_core.records.database import Database
-from mindmerge_core.records.options import Reading
-from mindmerge_core.records.records import BOOKKEEPING, MAX_MINUTES, Records, Track
-from mindmerge_core.records.times import minutes_expression
 
 MAX_VARIABLES, MAX_LEVELS = 1000, 50
 # A file up to this size gets the flat reader, which finds titles and encodings. A larger one is scanned.

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.execution import Progress
 from mindmerge_core.records.database import Database, database, tables_among
 from mindmerge_core.records.eicu import read_eicu
 from mindmerge_core.records.example import EXAMPLE, example_records
@@ -20,6 +19,7 @@ from mindmerge_core.records.mimic import read_mimic
 from mindmerge_core.records.options import Reading
 from mindmerge_core.records.physionet import OUTCOMES_NAME, RECORD_NAME, read_physionet
 from mindmerge_core.records.records import Records
+from mindmerge_core.runtime.runner import Progress
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 MAX_UNPACKED, MAX_MEMBERS, MAX_RECORD = 16 << 30, 100_000, 1 << 20

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.compilation import compiled, kernel
-from mindmerge_core.counting.bitsets import count_common, count_members, empty_sets, intersect, pack
 from mindmerge_core.errors import InputError
 from mindmerge_core.rules.settings import FEWEST_PATIENTS, MAX_FINDINGS, MOST_TIMES
+from mindmerge_core.runtime.bitsets import count_common, count_members, empty_sets, intersect, pack
+from mindmerge_core.runtime.compilation import compiled, kernel
 
 
 class Rules(NamedTuple):

@@ -8,13 +8,13 @@ import pandas as pd
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.folds import deal
-from mindmerge_core.evaluation.results import Curve, calibration_curve
-from mindmerge_core.execution import Runner
+from mindmerge_core.evaluation.validation import Curve, calibration_curve
 from mindmerge_core.measures import prediction
 from mindmerge_core.measures.prediction import Estimate, flattened
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, patient_ids
+from mindmerge_core.runtime.runner import Runner
 
 N_TOPS = (1, 2, 3, 5, 10, 20, 50)
 MOST_WINDOWS, BOOTSTRAPS = 50_000, 1000

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.execution import Runner
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.preparation.plan import find_name
 from mindmerge_core.records.records import HOUR, Records
@@ -25,6 +24,7 @@ from mindmerge_core.rules.settings import (
     RuleSettings,
 )
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, outcomes, patient_ids
+from mindmerge_core.runtime.runner import Runner
 
 if TYPE_CHECKING:
     from mindmerge_core.rules.evaluation import RulesEvaluation

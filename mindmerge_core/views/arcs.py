@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mindmerge_core.causes import risk_factors
 from mindmerge_core.discovery.directions import BY_DATA, BY_KNOWLEDGE, UNSETTLED
-from mindmerge_core.fitted import PREDICTIVE, Model
-from mindmerge_core.knowledge import clinical_constraints
+from mindmerge_core.model.causes import risk_factors
+from mindmerge_core.model.knowledge import clinical_constraints
+from mindmerge_core.model.model import PREDICTIVE, Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.views import risk_html
 from mindmerge_core.views.graph import Arc, matrix_arcs, model_arcs

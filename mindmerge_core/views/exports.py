@@ -10,10 +10,10 @@ import pandas as pd
 import pygraphviz
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.fitted import Model
-from mindmerge_core.network.exchange import write_bif, write_xmlbif
+from mindmerge_core.formats.exchange import write_bif, write_xmlbif
+from mindmerge_core.model.model import Model
 from mindmerge_core.network.inference import marginals
-from mindmerge_core.network.questions import ask
+from mindmerge_core.network.query import ask
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import ARC_STYLES, graph_data, model_arcs, vis_network_path
 from mindmerge_core.views.kinds import KINDS

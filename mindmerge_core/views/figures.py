@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import MOST_MISSING
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.variables.variable import Variable
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8f98"
 _MOST_BARS = 60

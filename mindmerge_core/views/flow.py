@@ -1,6 +1,6 @@
 """The patient-flow diagram."""
 
-from mindmerge_core.recipe import Recipe
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.views.risk_html import tag
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from mindmerge_core.discovery.directions import UNSETTLED
-from mindmerge_core.fitted import CAUSAL, Model
-from mindmerge_core.preparation.variables import Variable
+from mindmerge_core.model.model import CAUSAL, Model
+from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views.kinds import KINDS
 from mindmerge_core.views.layout import NODE_HEIGHT, NODE_WIDTH, layered, routes
 from mindmerge_core.views.wording import percent

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.evaluation.results import Transfer, Validation
+from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.measures.prediction import Estimate
 from mindmerge_core.views.charts import Chart, Line, calibration_chart
 from mindmerge_core.views.risk_html import bar_row, interval_bar

@@ -7,12 +7,12 @@ from importlib.metadata import packages_distributions, version
 
 import pandas as pd
 
-from mindmerge_core.catalogue import concepts
-from mindmerge_core.evaluation.results import Validation
-from mindmerge_core.fitted import Model
+from mindmerge_core.evaluation.validation import Validation
+from mindmerge_core.model.model import Model
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.description import baseline_table
-from mindmerge_core.preparation.variables import Variable
-from mindmerge_core.recipe import Recipe
+from mindmerge_core.variables.catalogue import concepts
+from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views import performance, wording
 from mindmerge_core.views.exports import export
 from mindmerge_core.views.flow import flow_diagram

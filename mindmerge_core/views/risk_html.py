@@ -11,7 +11,7 @@ from mindmerge_core.network.matching import FEW_MATCHES, Matches
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.preparation.variables import Outcome, Variable
+from mindmerge_core.variables.variable import Outcome, Variable
 from mindmerge_core.views import wording
 from mindmerge_core.views.wording import percent, points
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from mindmerge_core.causes import intervention_caveats, why_answers_differ
-from mindmerge_core.fitted import Model
+from mindmerge_core.model.causes import intervention_caveats, why_answers_differ
+from mindmerge_core.model.model import Model
 from mindmerge_core.network.explanation import shapley_shares
 from mindmerge_core.network.inference import ImpossibleFindings, probability
 from mindmerge_core.network.matching import Matches
-from mindmerge_core.network.questions import Question
+from mindmerge_core.network.query import Question
 from mindmerge_core.network.risk import effect, risk
 from mindmerge_core.resources import ASSETS
-from mindmerge_core.scenario import Scenario
+from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import risk_html, wording
 from mindmerge_core.views.risk_html import tag
 from mindmerge_core.views.wording import percent, points

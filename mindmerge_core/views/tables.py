@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.fitted import Model
+from mindmerge_core.model.model import Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.views.kinds import KINDS

@@ -6,10 +6,10 @@ from numbers import Real
 from typing import Any
 
 from mindmerge_core.evaluation.schemes import COMPARATORS
-from mindmerge_core.fitted import Model
+from mindmerge_core.model.model import Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
-from mindmerge_core.preparation.variables import Outcome, Variable
+from mindmerge_core.variables.variable import Outcome, Variable
 
 DISCLAIMER = "For research and teaching. Not a medical device."
 INTERVAL_LIMITS = (

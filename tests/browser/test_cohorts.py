@@ -2,7 +2,7 @@ import io
 
 import pandas as pd
 
-from mindmerge_core.teaching import teaching_cohort
+from mindmerge_core.model.teaching import teaching_cohort
 from tests.browser.user import LONG
 
 

@@ -2,7 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from mindmerge_core.model_file import open_model
+from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.views.wording import percent
 from tests.browser.user import LONG
 

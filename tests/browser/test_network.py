@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from mindmerge_core.model_file import open_model, parse_model
-from mindmerge_core.network.exchange import write_bif
+from mindmerge_core.formats.exchange import write_bif
+from mindmerge_core.formats.model_file import open_model, parse_model
 from mindmerge_core.views.exports import export
 from tests.browser.user import LONG
 from tests.oracles import SPRINKLER

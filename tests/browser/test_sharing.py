@@ -6,8 +6,8 @@ from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
 from benchmarks.serving import free_port, serve
-from mindmerge_core.model_file import open_model
-from mindmerge_core.teaching import teaching_cohort
+from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.views.wording import percent
 from tests.browser.user import LONG
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from mindmerge_core import LabRules, read_records
-from mindmerge_core.teaching import teaching_cohort
+from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.views.wording import percent
 from tests.browser.user import LONG
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from mindmerge_core.model_file import open_model
+from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.views.wording import percent
 
 ICU, TEACHING = open_model("example:icu"), open_model("example:paper")

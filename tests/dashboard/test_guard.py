@@ -3,8 +3,8 @@ import logging
 import pytest
 import streamlit as st
 
-from mindmerge_core.dashboard.failures import keep_values_out_of_logs
-from mindmerge_core.dashboard.guard import why_refused
+from mindmerge_core.dashboard.server.failures import keep_values_out_of_logs
+from mindmerge_core.dashboard.server.guard import why_refused
 
 
 @pytest.fixture(autouse=True)

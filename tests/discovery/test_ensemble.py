@@ -11,8 +11,8 @@ from mindmerge_core.discovery.settings import BASELINES, LEARNERS, METHODS, Sett
 from mindmerge_core.errors import Cancelled, InputError
 from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.evaluation.recovery import Sample, draw_sample
-from mindmerge_core.execution import Runner
 from mindmerge_core.measures.graphs import recovery
+from mindmerge_core.runtime.runner import Runner
 
 SAMPLE = draw_sample(random_network(20, 3), 1000, 0)
 

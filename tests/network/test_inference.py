@@ -8,13 +8,13 @@ from pgmpy.inference import VariableElimination
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.known_networks import random_network
-from mindmerge_core.fitted import Model
-from mindmerge_core.network.exchange import to_pgmpy
+from mindmerge_core.formats.exchange import to_pgmpy
+from mindmerge_core.model.model import Model
+from mindmerge_core.model.teaching import teaching_model, walkthrough
 from mindmerge_core.network.explanation import shapley_shares, swings
 from mindmerge_core.network.inference import ImpossibleFindings, marginals, probability
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.questions import ask
-from mindmerge_core.teaching import teaching_model, walkthrough
+from mindmerge_core.network.query import ask
 from tests.oracles import SPRINKLER, enumerate_risk, network_of
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from mindmerge_core import InputError, MINDMerge, read_cohort
-from mindmerge_core.catalogue import concepts, recognise
 from mindmerge_core.cohort.column_types import type_columns
-from mindmerge_core.preparation.bands_file import bands_bytes, with_saved_bands
+from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
 from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.variables.catalogue import concepts, recognise
 
 N = 200
 AKI = np.random.default_rng(0).random(N) < 0.3

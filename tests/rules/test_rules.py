@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmerge_core import InputError, LabRules, read_records
-from mindmerge_core.execution import Runner
 from mindmerge_core.records.example import PLANTED
 from mindmerge_core.rules.counting import Evidence
 from mindmerge_core.rules.evaluation import evaluate_held_out
@@ -17,6 +16,7 @@ from mindmerge_core.rules.findings import Abnormality, count_findings
 from mindmerge_core.rules.selection import by_causality
 from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.rules.windows import make_windows
+from mindmerge_core.runtime.runner import Runner
 
 H = 60
 

@@ -1,1 +1,0 @@
-"""Bit sets and contingency counts."""

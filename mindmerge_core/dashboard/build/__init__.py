@@ -1,0 +1,1 @@
+"""The panels of Cohort, Bands and Ensemble."""

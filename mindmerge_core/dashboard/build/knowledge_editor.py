@@ -1,0 +1,78 @@
+"""Editing what is known before the data are seen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from mindmerge_core.dashboard.widgets import bound, plain, quiet
+from mindmerge_core.discovery.constraints import MAX_PARENTS, Knowledge
+from mindmerge_core.model.knowledge import Edit, edited
+from mindmerge_core.variables.variable import Variable
+
+Store = Callable[[Knowledge], None]
+
+
+def knowledge_editor(variables: Sequence[Variable], knowledge: Knowledge, store: Store, key: str) -> None:
+    labels = {variable.name: variable.label for variable in variables}
+    _tiers(labels, knowledge, store, key)
+    _arcs(labels, knowledge, store, key)
+    limit = partial(
+        st.number_input, min_value=1, max_value=MAX_PARENTS, value=None, placeholder="no limit", width=220
+    )
+    bound(
+        limit,
+        "Most parents of any variable",
+        knowledge.max_parents,
+        lambda n: store(replace(knowledge, max_parents=n)),
+        f"parents {key}",
+    )
+
+
+def _tiers(labels: dict[str, str], knowledge: Knowledge, store: Store, key: str) -> None:
+    def put(number: int, names: list[str]) -> None:
+        tiers = [
+            names if n == number else [name for name in tier if name not in names]
+            for n, tier in enumerate(shown)
+        ]
+        store(replace(knowledge, tiers=tuple(tuple(tier) for tier in tiers if tier)))
+
+    quiet("Tiers put variables in order of time: no arc goes from a later tier to an earlier one.")
+    shown = [*map(list, knowledge.tiers), []]
+    for number, tier in enumerate(shown):
+        label = f"Tier {number + 1}" + " (earliest)" * (number == 0)
+        bound(
+            st.multiselect,
+            label,
+            tier,
+            partial(put, number),
+            f"tier {number} {key}",
+            options=labels,
+            format_func=labels.get,
+        )
+
+
+def _arcs(labels: dict[str, str], knowledge: Knowledge, store: Store, key: str) -> None:
+    def apply(edit: Edit, arc: tuple[str, str]) -> None:
+        store(edited(knowledge, edit, arc))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source, target = (
+            st.selectbox(end, labels, None, labels.__getitem__, f"{end} {key}")
+            for end in ("Arc from", "Arc to")
+        )
+        for edit in ("forbid", "require"):
+            st.button(
+                edit.title(),
+                on_click=apply,
+                args=(edit, (source, target)),
+                disabled=None in (source, target) or source == target,
+            )
+    with st.container(horizontal=True, gap="xsmall"):
+        for word, arcs in (("Forbidden", knowledge.forbidden), ("Required", knowledge.required)):
+            for arc in arcs:
+                text = plain(f"{word}: {labels[arc[0]]} → {labels[arc[1]]}")
+                st.button(
+                    text, f"{word} {arc}", "Withdraw this", apply, ("release", arc), icon=":material/close:"
+                )

@@ -1,0 +1,81 @@
+"""A validation's results."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, quiet, show_tabs
+from mindmerge_core.evaluation.validation import Transfer, Validation
+from mindmerge_core.study.study import RECALIBRATED, Entry
+from mindmerge_core.views import performance
+
+
+def summary(result: Validation) -> None:
+    left, right = st.columns([1, 1.3], gap="large")
+    with left:
+        notes(performance.verdict(result))
+    right.html(performance.forest_plot(result))
+
+
+def validation_panels(entry: Entry, result: Validation) -> None:
+    summary(result)
+    panels = {
+        "Measures": partial(_measures, result),
+        "Curves": partial(_curves, result),
+        "Subgroups": partial(_subgroups, result),
+    }
+    if transfer := result.transfer:
+        panels["What differs there"] = partial(_shifts, transfer)
+        panels["Recalibration"] = partial(_recalibration, entry, result, transfer)
+        panels["Arcs that recur"] = partial(_arcs, transfer)
+    show_tabs(panels, f"validation {result.scheme}")
+
+
+def _measures(result: Validation) -> None:
+    frame_as_text(performance.measures_table(result))
+    quiet(performance.READING)
+
+
+def _curves(result: Validation) -> None:
+    for number, each in enumerate(performance.charts(result)):
+        if number % 2 == 0:
+            columns = st.columns(2, gap="large")
+        with columns[number % 2]:
+            chart(each.figure(), each.title)
+
+
+def _subgroups(result: Validation) -> None:
+    frame_as_text(performance.subgroup_table(result))
+    quiet(
+        "A group needs 10 patients with the outcome and 10 without."
+        if result.subgroups
+        else "No column was recognised as sex, age or site."
+    )
+
+
+def _shifts(transfer: Transfer) -> None:
+    notes(transfer.notes)
+    frame_as_text(pd.DataFrame(sorted(transfer.shifts, key=lambda row: not row["Finding"])))
+
+
+def _recalibration(entry: Entry, result: Validation, transfer: Transfer) -> None:
+    frame_as_text(performance.recalibration_table(result, transfer))
+    quiet(
+        "Recalibration shifts and scales the log odds in the outcome's table. "
+        "It fixes the level of the risks, and hardly changes their order."
+    )
+    updated = entry.recalibrated
+    if (
+        updated
+        and updated.title.endswith(transfer.name)
+        and st.button("Use the recalibrated model", type="primary")
+    ):
+        work().study.entries[RECALIBRATED], work().study.current = Entry(updated), RECALIBRATED
+        st.switch_page("pages/what_if.py")
+
+
+def _arcs(transfer: Transfer) -> None:
+    quiet(performance.recurrence_summary(transfer))
+    frame_as_text(pd.DataFrame(transfer.arcs))

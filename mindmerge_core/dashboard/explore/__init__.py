@@ -1,0 +1,1 @@
+"""The panels of What if, Network and Lab rules."""

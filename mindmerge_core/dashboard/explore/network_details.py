@@ -1,0 +1,81 @@
+"""The panel beside the graph: a node's or an arc's details, and editing an arc."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from mindmerge_core.dashboard.explore.findings import finding_row
+from mindmerge_core.dashboard.shared.graph_view import Selection
+from mindmerge_core.dashboard.state.learning_job import is_learning, refit
+from mindmerge_core.dashboard.widgets import bound, plain, quiet, table
+from mindmerge_core.model.causes import markov_blanket
+from mindmerge_core.model.knowledge import Edit, edited
+from mindmerge_core.study.study import Entry
+from mindmerge_core.views import arcs, risk_html
+from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.tables import MOST_TABLE_ROWS, node_table
+
+
+def node_details(
+    entry: Entry, name: str, chances: np.ndarray | None, select: Callable[[Selection], None]
+) -> None:
+    network = entry.model.network
+    node = network.nodes[name]
+    st.html(tag("h2", "mm-heading", node.variable.label))
+    if name not in entry.target:
+        finding_row(entry, node.variable)
+    if chances is not None:
+        st.html(risk_html.distribution(node.variable.states, chances))
+    for heading, names in (("Parents", node.parents), ("Markov blanket", markov_blanket(network, name))):
+        quiet(f"{heading}: {', '.join(map(network.label, names)) or 'none'}.")
+    with st.popover("Its coefficients" if node.logistic else "Its table", width="stretch"):
+        table(node_table(network, name), width=640)
+        if node.logistic:
+            quiet(
+                "A penalised logistic model generates the table."
+                + " It has interactions too; these are its main effects." * node.logistic.has_interactions
+            )
+        elif node.table[..., 0].size > MOST_TABLE_ROWS:
+            quiet(f"The first {MOST_TABLE_ROWS} rows. An XMLBIF export has them all.")
+    linked = [*network.graph.in_edges(name), *network.graph.out_edges(name)]
+    pairs = linked + [
+        (name, other)
+        for other in network.nodes
+        if other != name and entry.recipe and not {(name, other), (other, name)} & set(linked)
+    ]
+    titles = {pair: arcs.title(network, pair) for pair in pairs}
+    bound(
+        st.selectbox,
+        "Look at an arc",
+        None,
+        lambda pair: select(pair or (name,)),
+        f"arc {entry.key} {name}",
+        options=pairs,
+        format_func=titles.get,
+        index=None,
+        placeholder="Look at an arc…",
+        label_visibility="collapsed",
+    )
+
+
+def arc_details(entry: Entry, source: str, target: str) -> None:
+    st.html(arcs.details(entry.model, source, target))
+    if entry.recipe is None:
+        quiet("To change arcs, learn a model from a cohort on the Build pages.")
+        return
+    recipe, label = entry.recipe, entry.model.network.label
+    arc, back = (source, target), (target, source)
+    edits: dict[str, tuple[Edit, tuple[str, str]]] = {
+        "Forbid": ("unlink", arc),
+        "Require": ("require", arc),
+        "Reverse": ("require", back),
+    }
+    if not entry.model.network.graph.has_edge(*arc):
+        edits = {f"Require {label(s)} → {label(t)}": ("require", (s, t)) for s, t in (arc, back)}
+    with st.container(horizontal=True, gap="xsmall"):
+        for text, edit in edits.items():
+            changed = recipe.changed(knowledge=edited(recipe.knowledge, *edit))
+            st.button(plain(text), on_click=partial(refit, entry, changed), disabled=is_learning())
+    quiet("Each of these learns the model again. You can undo it.")

@@ -1,0 +1,1 @@
+"""What holds for the whole server: access, routes, errors and the queue of jobs."""

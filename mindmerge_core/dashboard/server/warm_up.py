@@ -1,0 +1,27 @@
+"""Compiles every kernel into the cache by learning a tiny model. The dashboard runs it as a process."""
+
+import os
+
+from mindmerge_core.runtime.compilation import cache_folder
+
+
+def main() -> None:
+    folder = cache_folder()
+    if folder is None or (folder / "complete").exists():
+        return
+    if hasattr(os, "nice"):
+        os.nice(10)
+    import numpy as np
+
+    from mindmerge_core.estimator import MINDMerge
+    from mindmerge_core.model.teaching import teaching_cohort
+    from mindmerge_core.rules.counting import Evidence
+
+    MINDMerge("aki", n_resamples=6, select=True, n_jobs=1).fit(teaching_cohort(600))
+    evidence, once = Evidence(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int)), np.ones(1, int)
+    evidence.patients(once, evidence.rules(once).members)
+    (folder / "complete").touch()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Panels that more than one section shows."""

@@ -1,0 +1,1 @@
+"""One user's work, their jobs, and saving them."""

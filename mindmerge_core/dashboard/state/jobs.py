@@ -1,0 +1,121 @@
+"""Long work in the background. Jobs queue, since each of them uses every core."""
+
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+from weakref import WeakSet
+
+import streamlit as st
+
+from mindmerge_core.dashboard.server.failures import FAILURE
+from mindmerge_core.dashboard.state import keeping
+from mindmerge_core.dashboard.state.work import Job, Work, work
+from mindmerge_core.dashboard.widgets import plain
+from mindmerge_core.errors import Cancelled, InputError
+from mindmerge_core.runtime.runner import Progress, Runner
+
+POLL_SECONDS = 0.25
+_queue = ThreadPoolExecutor(1, "mindmerge-job")
+_unfinished: WeakSet[Job] = WeakSet()
+_compilers: list[subprocess.Popen[bytes]] = []
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """For the server's lifetime. Numba compiles in another process, so no page waits for it."""
+    with subprocess.Popen([sys.executable, "-m", "mindmerge_core.dashboard.server.warm_up"]) as compiler:
+        _compilers.append(compiler)
+        try:
+            yield
+        finally:
+            compiler.terminate()
+            for job in _unfinished:
+                job.progress.cancelled.set()
+
+
+def start(
+    name: str, task: Callable[[Runner], Any], keep: Callable[[Any], object], is_compiled: bool = True
+) -> None:
+    """Queue `task`. When it is done, `keep` gets its result in the user's own session."""
+    runner, current = (
+        Runner(
+            None, Progress("Waiting for another job to finish"), os.environ.get("MINDMERGE_SCHEDULER") or None
+        ),
+        work(),
+    )
+    if name in current.jobs:
+        current.jobs[name].progress.cancelled.set()
+
+    def run() -> Any:
+        for compiler in _compilers * is_compiled:
+            while compiler.poll() is None:
+                runner.progress.begin(
+                    "Compiling the learners. This happens once and takes about half a minute"
+                )
+                with suppress(subprocess.TimeoutExpired):
+                    compiler.wait(POLL_SECONDS)
+        runner.progress.begin("Starting")
+        return task(runner)
+
+    current.job_notes.pop(name, None)
+    current.jobs[name] = job = Job(_queue.submit(run), runner.progress, keep)
+    _unfinished.add(job)
+    job.future.add_done_callback(lambda _: _keep_unwatched(current))
+
+
+def _keep_unwatched(current: Work) -> None:
+    """A result is saved even if its tab was closed."""
+    if not keeping.is_shown(current):
+        collect(current)
+        keeping.autosave(current)
+
+
+def collect(current: Work) -> None:
+    """Take in the results of the jobs that have ended, whichever page is open."""
+    for name, job in list(current.jobs.items()):
+        if job.future.done() and current.jobs.pop(name, None) is not None:
+            try:
+                job.keep(job.future.result())
+            except Cancelled:
+                current.job_notes[name] = "Cancelled. Nothing was changed."
+            except InputError as error:
+                current.job_notes[name] = str(error)
+            except Exception:
+                logging.getLogger(__name__).exception("A job failed")
+                current.job_notes[name] = FAILURE
+
+
+def is_running(name: str) -> bool:
+    return name in work().jobs
+
+
+def watch(name: str, show_so_far: Callable[[Any], None] | None = None) -> None:
+    """The job's progress and its Cancel button, or why it ended without a result."""
+    if is_running(name):
+        _progress(name, show_so_far)
+    elif note := work().job_notes.get(name):
+        st.warning(plain(note))
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(name: str, show_so_far: Callable[[Any], None] | None) -> None:
+    job = work().jobs.get(name)
+    if job is None or job.future.done():
+        st.rerun()
+    stage, done, total = job.progress.stage, job.progress.done, job.progress.total
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(done / max(total, 1), 1.0), plain(stage) + f" ({done} of {total})" * (total > 1))
+        st.button("Cancel", key=f"cancel {name}", on_click=_cancel, args=(name,))
+    if show_so_far and job.progress.so_far:
+        show_so_far(job.progress.so_far)
+
+
+def _cancel(name: str) -> None:
+    if job := work().jobs.pop(name, None):
+        job.progress.cancelled.set()
+        work().job_notes[name] = "Cancelled. Nothing was changed."

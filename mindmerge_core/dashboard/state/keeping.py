@@ -1,0 +1,106 @@
+"""Keeping a user's work: across a refresh in memory, with its running jobs, and across a restart on disk."""
+
+import re
+import threading
+import time
+
+import streamlit as st
+from streamlit.runtime import get_instance
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.state.work import Work
+from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.storage import home
+from mindmerge_core.study.study import Study
+from mindmerge_core.study.study_store import Deleted, Saved, StudyStore
+
+# Work that no tab has shown for this long leaves memory.
+FORGET_AFTER = 30 * 60
+_works: list[Work] = []
+_lock = threading.Lock()
+
+
+def is_shown(current: Work) -> bool:
+    return get_instance().is_active_session(current.session)
+
+
+def attach(owner: str) -> Work:
+    """This session's work: its own, or that of this browser's closed tab, or its last study, or none yet."""
+    context, cookie = get_script_run_ctx(), st.context.cookies.get(access.BROWSER_COOKIE, "")
+    session = context.session_id if context else ""
+    with _lock:
+        if "work" not in st.session_state:
+            browser = cookie if re.fullmatch("[0-9a-f]{32}", cookie) else session
+            _works[:] = [
+                each
+                for each in _works
+                if is_shown(each) or each.jobs or time.monotonic() - each.seen < FORGET_AFTER
+            ]
+            left = [
+                each
+                for each in _works
+                if (each.owner, each.browser) == (owner, browser) and not is_shown(each)
+            ]
+            store = None if access.is_demo() else StudyStore(home() / "studies" / owner)
+            st.session_state["work"] = max(
+                left, key=lambda each: each.seen, default=Work(owner, browser, store)
+            )
+        current: Work = st.session_state["work"]
+        is_new, current.session, current.seen = current not in _works, session, time.monotonic()
+        _works.extend([current] * is_new)
+    if (
+        is_new
+        and current.store
+        and not current.saved
+        and (last := current.store.last_opened(current.browser))
+    ):
+        try:
+            switch(current, *current.store.open(last))
+        except InputError as error:
+            current.notice = f"Your last study did not open. {error}"
+    return current
+
+
+def switch(current: Work, study: Study, saved: Saved | None) -> None:
+    """Put another study in hand. Nothing that was computed for the last one stays."""
+    with current.lock:
+        for job in current.jobs.values():
+            job.progress.cancelled.set()
+        current.study, current.saved, current.notice = study, saved, ""
+        current.jobs, current.job_notes, current.results = {}, {}, {}
+        if current.store:
+            current.store.remember(current.browser, saved.id if saved else None)
+
+
+def delete(current: Work, study_id: str) -> None:
+    """From the disk, and from every tab that has it open."""
+    assert current.store
+    current.store.delete(study_id)
+    for each in list(_works):
+        if each.owner == current.owner and each.saved and each.saved.id == study_id:
+            switch(each, Study(), None)
+
+
+def autosave(current: Work) -> None:
+    study = current.study
+    if current.store is None or not (current.saved or study.name):
+        return
+    with current.lock:
+        try:
+            saved = current.store.save(study, last := current.saved, study.name)
+            current.saved, current.save_problem = saved, ""
+            if saved is not last:
+                current.store.remember(current.browser, saved.id)
+            if last and last.id != saved.id:
+                current.notice = (
+                    "Another tab changed this study, so this tab's version is now saved as "
+                    f"“{saved.name}”. Both are under Studies."
+                )
+        except Deleted:
+            switch(current, Study(), None)
+            current.notice = "The study that was open here has been deleted."
+        except InputError as error:
+            current.save_problem = (
+                f"Your latest changes are not saved; the last saved version is safe. {error}"
+            )

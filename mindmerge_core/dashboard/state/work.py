@@ -1,0 +1,60 @@
+"""One browser session's work. Nothing here is shared between users but the built-in examples."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import cache
+from threading import RLock
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.runtime.runner import Progress
+from mindmerge_core.study.study import Entry, Study
+from mindmerge_core.study.study_store import Saved, StudyStore
+
+Result = TypeVar("Result")
+_example = cache(open_model)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    future: Future[Any]
+    progress: Progress
+    keep: Callable[[Any], object]
+
+
+@dataclass(eq=False)
+class Work:
+    owner: str
+    browser: str
+    store: StudyStore | None  # None in the demonstration
+    saved: Saved | None = None
+    session: str = ""  # the Streamlit session that last showed it, and when
+    seen: float = 0.0
+    notice: str = ""
+    save_problem: str = ""
+    lock: RLock = field(default_factory=RLock)
+    study: Study = field(default_factory=Study)
+    jobs: dict[str, Job] = field(default_factory=dict)
+    job_notes: dict[str, str] = field(default_factory=dict)  # job -> why it gave no result
+    results: dict[str, Any] = field(default_factory=dict)  # what pages computed and can compute again
+
+    def remembered(self, name: str, inputs: Any, compute: Callable[[], Result]) -> Result:
+        """The last result of this name, unless its inputs have changed."""
+        if name not in self.results or self.results[name][0] != inputs:
+            self.results[name] = (inputs, compute())
+        return self.results[name][1]
+
+    @property
+    def entry(self) -> Entry:
+        """The model that the Explore pages show."""
+        study = self.study
+        if study.current not in study.entries:
+            study.entries[study.current] = Entry(_example(study.current))
+        return study.entries[study.current]
+
+
+def work() -> Work:
+    return st.session_state["work"]

@@ -1,0 +1,1 @@
+"""Fitting a known graph's tables, and the outcome's model."""

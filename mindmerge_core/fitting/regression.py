@@ -1,0 +1,167 @@
+"""Penalised logistic regression on categories, in which each row switches on one coefficient of each term."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from math import prod
+
+import numpy as np
+from scipy.linalg import block_diag, cho_factor, cho_solve, eigh
+from scipy.special import expit, log_expit
+
+from mindmerge_core.network.logistic import Logistic
+from mindmerge_core.runtime.compilation import compiled
+
+# Blanks are taken to hide at most this share of the information on any combination of coefficients.
+_MOST_HIDDEN = 0.98
+
+
+@dataclass(frozen=True)
+class Form:
+    """A model's terms and its Gaussian prior. A larger penalty makes the effects smaller."""
+
+    shape: tuple[int, ...]  # the parents' numbers of states
+    ordered: tuple[bool, ...]  # whether a parent's states are bands
+    penalty: float
+    interaction_penalty: float | None = None
+
+    @property
+    def terms(self) -> tuple[tuple[int, ...], ...]:
+        orders = range(2 if self.interaction_penalty is None else 3)
+        return tuple(term for order in orders for term in combinations(range(len(self.shape)), order))
+
+    def columns(self, parents: np.ndarray) -> np.ndarray:
+        """`[row, term]` -> the coefficient that `parents[parent, row]` switch on."""
+        columns, start = np.zeros((parents.shape[1], len(self.terms)), np.uint32), 0
+        for number, term in enumerate(self.terms):
+            shape = [self.shape[axis] for axis in term]
+            columns[:, number] = start + (
+                np.ravel_multi_index(tuple(parents[list(term)]), shape) if term else 0
+            )
+            start += prod(shape)
+        return columns
+
+    def precision(self) -> np.ndarray:
+        blocks = [np.full((1, 1), 0.01)]
+        for size, is_ordered in zip(self.shape, self.ordered, strict=True):
+            # Neighbouring bands have similar effects, so a band with few patients leans on the next one.
+            steps = np.diff(np.eye(size), axis=0)
+            blocks.append(
+                self.penalty * (steps.T @ steps + 0.1 * np.eye(size) if is_ordered else np.eye(size))
+            )
+        for first, second in self.terms[len(self.shape) + 1 :]:
+            blocks.append((self.interaction_penalty or 0) * np.eye(self.shape[first] * self.shape[second]))
+        return block_diag(*blocks)
+
+
+def fit(form: Form, parents: np.ndarray, events: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+    """The most probable coefficients for `parents[copy, parent, row]`, with each patient counted once."""
+    precision, columns = form.precision(), form.columns(np.concatenate(parents, axis=1))
+    stacked, weight = np.tile(events, len(parents)).astype(float), 1 / len(parents)
+    coefficients = np.zeros(len(precision))
+    if start is not None:
+        coefficients[: len(start)] = start[: len(precision)]
+
+    def loss(trial: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = _log_odds(columns, trial)
+        return trial @ precision @ trial / 2 - weight * log_expit((2 * stacked - 1) * odds).sum(), odds
+
+    current, odds = loss(coefficients)
+    for _ in range(50):
+        risks = expit(odds)
+        gradient, information = _moments(
+            columns, weight * (stacked - risks), weight * risks * (1 - risks), len(precision)
+        )
+        gradient -= precision @ coefficients
+        step = cho_solve(cho_factor(information + precision), gradient)
+        if step @ gradient < 1e-3:
+            return coefficients + step
+        while (trial := loss(coefficients + step))[0] > current and np.abs(step).max() > 1e-9:
+            step /= 2
+        coefficients, (current, odds) = coefficients + step, trial
+    return coefficients
+
+
+def left_out_loss(form: Form, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray) -> float:
+    """The leave-one-out log loss, by one Newton step for each row (Rad and Maleki 2020)."""
+    columns = form.columns(parents)
+    odds = _log_odds(columns, coefficients)
+    risks = expit(odds)
+    weights = risks * (1 - risks)
+    information = _moments(columns, weights, weights, len(coefficients))[1]
+    spread = _quadratic_forms(columns, np.linalg.inv(information + form.precision()))
+    left_out = odds - spread * (events - risks) / (1 - spread * weights)
+    return float(-log_expit(np.where(events, left_out, -left_out)).sum())
+
+
+def with_covariance(
+    form: Form, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray
+) -> Logistic:
+    """The model with its posterior covariance, less the information that the blanks hide (Louis 1982)."""
+    size, n_copies = len(coefficients), len(parents)
+    columns = np.stack([form.columns(copy) for copy in parents], axis=1)  # [row, copy, term]
+    flat = columns.reshape(-1, columns.shape[-1])
+    risks = expit(_log_odds(flat, coefficients))
+    precision = form.precision()
+    information = _moments(flat, risks, risks * (1 - risks) / n_copies, size)[1]
+    if n_copies > 1:
+        varies = (parents != parents[0]).any(axis=(0, 1))
+        residuals = (events[:, None] - risks.reshape(-1, n_copies))[varies]
+        hidden = _score_spread(columns[varies], residuals, size)
+        shares, directions = eigh(hidden, information + precision)
+        return Logistic(
+            form.terms, coefficients, directions / (1 - shares.clip(0, _MOST_HIDDEN)) @ directions.T
+        )
+    return Logistic(form.terms, coefficients, np.linalg.inv(information + precision))
+
+
+def _score_spread(columns: np.ndarray, residuals: np.ndarray, size: int) -> np.ndarray:
+    """Σ over patients of the covariance, across the copies, of the patient's score."""
+    n_rows, n_copies, n_terms = columns.shape
+    squares = _moments(columns.reshape(-1, n_terms), residuals.ravel(), residuals.ravel() ** 2, size)[1]
+    for start in range(0, n_rows, 4096):
+        part = slice(start, start + 4096)
+        cells = (columns[part] + size * np.arange(len(columns[part]))[:, None, None]).ravel()
+        sums = np.bincount(cells, np.repeat(residuals[part], n_terms), len(columns[part]) * size).reshape(
+            -1, size
+        )
+        squares -= sums.T @ sums / n_copies
+    return squares / (n_copies - 1)
+
+
+@compiled
+def _log_odds(columns: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    odds = np.zeros(len(columns))
+    for row in range(len(columns)):
+        for column in columns[row]:
+            odds[row] += coefficients[column]
+    return odds
+
+
+@compiled
+def _moments(
+    columns: np.ndarray, first: np.ndarray, second: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Xᵀ first and Xᵀ diag(second) X."""
+    vector, matrix = np.zeros(size), np.zeros((size, size))
+    for row in range(len(columns)):
+        active = columns[row]
+        for term in range(len(active)):
+            vector[active[term]] += first[row]
+            for other in active[: term + 1]:
+                matrix[active[term], other] += second[row]
+    for i in range(size):
+        for j in range(i):
+            matrix[j, i] = matrix[i, j]
+    return vector, matrix
+
+
+@compiled
+def _quadratic_forms(columns: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    forms = np.zeros(len(columns))
+    for row in range(len(columns)):
+        total = 0.0
+        for i in columns[row]:
+            for j in columns[row]:
+                total += matrix[i, j]
+        forms[row] = total
+    return forms

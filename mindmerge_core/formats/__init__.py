@@ -1,0 +1,1 @@
+"""Models, recipes and bands as files, and networks to and from other tools."""

@@ -1,0 +1,1 @@
+"""The spine: a recipe is learned into a model."""

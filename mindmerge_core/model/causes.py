@@ -1,0 +1,123 @@
+"""What a model's graph says about causes, and how far an intervention's answer can be trusted."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import networkx as nx
+import numpy as np
+
+from mindmerge_core.discovery.directions import UNSETTLED
+from mindmerge_core.model.model import CAUSAL, Model
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.query import Question
+
+MOST_PATHS = 3
+# An intervention extrapolates if fewer such patients had its state, or if this share of them never did.
+FEW_PATIENTS, UNSEEN_SHARE = 5, 0.1
+
+
+@dataclass(frozen=True)
+class RiskFactor:
+    name: str
+    is_direct: bool
+    paths: list[list[str]]  # the shortest few
+    adjust_for: list[str]  # closes every back-door path
+    is_settled: bool  # whether some path has only arcs of settled direction
+
+
+def causal_graph(model: Model, settled_only: bool = False) -> "nx.DiGraph[str]":
+    """The graph without the arcs that only predict."""
+    arcs = model.arcs[
+        (model.arcs["role"] == CAUSAL) & ((model.arcs["direction"] != UNSETTLED) | (not settled_only))
+    ]
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(model.network.nodes)
+    graph.add_edges_from(zip(arcs["source"], arcs["target"], strict=True))
+    return graph
+
+
+def risk_factors(model: Model, target: str) -> list[RiskFactor]:
+    """The target's causes, the nearest first."""
+    graph, settled = causal_graph(model), nx.ancestors(causal_graph(model, settled_only=True), target)
+    distances = nx.shortest_path_length(graph, target=target)
+    return [
+        RiskFactor(
+            name,
+            distances[name] == 1,
+            list(islice(nx.shortest_simple_paths(graph, name, target), MOST_PATHS)),
+            adjustment_set(model.network, name, target),
+            name in settled,
+        )
+        for name in sorted(distances.keys() - {target}, key=lambda name: (distances[name], name))
+    ]
+
+
+def adjustment_set(network: Network, cause: str, target: str) -> list[str]:
+    """A minimal set that meets Pearl's back-door criterion in the network that answers."""
+    back_doors = nx.restricted_view(network.graph, [], list(network.graph.out_edges(cause)))
+    return sorted(
+        nx.find_minimal_d_separator(back_doors, cause, target, restricted=nx.ancestors(network.graph, cause))
+        or ()
+    )
+
+
+def markov_blanket(network: Network, name: str) -> list[str]:
+    children = set(network.graph.successors(name))
+    blanket = children.union(*(network.nodes[member].parents for member in (name, *children))) - {name}
+    return [other for other in network.nodes if other in blanket]
+
+
+def why_answers_differ(network: Network, question: Question, difference: float) -> str:
+    """One sentence on observing against intervening."""
+    done = " and ".join(map(network.label, question.do))
+    if abs(difference) < 1e-9:
+        return f"They are equal: seeing {done} tells nothing about the risk beyond its own effect."
+    causes = dict.fromkeys(
+        p for name in question.do for p in network.nodes[name].parents if p not in question.do
+    )
+    reaches = any(nx.has_path(network.graph, name, question.target) for name in question.do)
+    ending = "so only its own effect is left" if reaches else "and in this graph it has no effect of its own"
+    listed = ", ".join(map(network.label, causes))
+    return f"Seeing {done} is also news about what leads to it ({listed}); setting it is not, {ending}."
+
+
+def intervention_caveats(model: Model, question: Question) -> list[str]:
+    network, graph = model.network, model.network.graph
+    downstream = set(question.do).union(*(nx.descendants(graph, name) for name in question.do))
+    upstream = nx.ancestors(graph, question.target) | {question.target}
+    unsettled, predictive = [], []
+    for source, target, direction, role in model.arcs[["source", "target", "direction", "role"]].to_numpy():
+        on_path, arc = (
+            source in downstream and target in upstream,
+            f"{network.label(source)} → {network.label(target)}",
+        )
+        if direction == UNSETTLED and (on_path or source in question.do or target in question.do):
+            unsettled.append(arc)
+        if role != CAUSAL and on_path:
+            predictive.append(arc)
+    return [
+        "It assumes no hidden confounding: that every common cause is in the network.",
+        *[f"It rests on arcs whose direction is unsettled: {'; '.join(unsettled)}."] * bool(unsettled),
+        *[f"It rests on arcs that predict but were not found to be causal: {'; '.join(predictive)}."]
+        * bool(predictive),
+        *filter(None, (_thin_support(network, question, name) for name in question.do)),
+    ]
+
+
+def _thin_support(network: Network, question: Question, name: str) -> str:
+    node, findings = network.nodes[name], question.all_observed().see
+    if node.counts is None:
+        return ""
+    states = [
+        findings.get(parent, np.ones(size, bool))
+        for parent, size in zip(node.parents, node.counts.shape, strict=False)
+    ]
+    alike = node.counts[np.ix_(*states)].reshape(-1, node.counts.shape[-1])
+    state = int(question.do[name].argmax())
+    had, setting = alike[:, state], f"{node.variable.label} {node.variable.states[state]}"
+    if had.sum() < FEW_PATIENTS:
+        few = f"Only {had.sum()}" if had.sum() else "No"
+        return f"{few} such patient(s) had {setting}, so this is an extrapolation."
+    if (share := alike[had == 0].sum() / alike.sum()) > UNSEEN_SHARE:
+        return f"{share:.0%} of such patients are of a kind that never had {setting}: partly extrapolated."
+    return ""

@@ -1,0 +1,62 @@
+"""A cohort, with all that is needed to learn a model from it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+
+from mindmerge_core.discovery.constraints import Knowledge
+from mindmerge_core.discovery.settings import Settings
+from mindmerge_core.model.knowledge import about
+from mindmerge_core.model.model import Model
+from mindmerge_core.preparation.plan import Choices, Plan, make_plan
+from mindmerge_core.runtime.runner import Runner
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    name: str
+    table: pd.DataFrame
+    credit: str = ""
+    synthetic: bool = False
+    flow: tuple[tuple[str, int], ...] = ()  # if it was extracted: the stays at first, then each exclusion
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    cohort: Cohort
+    choices: Choices = field(default_factory=Choices)
+    settings: Settings = field(default_factory=Settings)
+    knowledge: Knowledge = field(default_factory=Knowledge)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.cohort.table, self.choices)
+
+    @property
+    def usable_knowledge(self) -> Knowledge:
+        """What is said of a column that was later set aside waits until it is used again."""
+        return about(self.knowledge, [variable.name for variable in self.plan.variables])
+
+    def changed(self, **changes: Any) -> "Recipe":
+        recipe = replace(self, **changes)
+        if "plan" in self.__dict__ and changes.keys() <= {"settings", "knowledge"}:
+            recipe.__dict__["plan"] = self.plan
+        return recipe
+
+    def same_as(self, other: "Recipe") -> bool:
+        parts = ("choices", "settings", "knowledge")
+        return self.cohort is other.cohort and all(getattr(self, p) == getattr(other, p) for p in parts)
+
+    def learn(self, runner: Runner) -> Model:
+        # Imported here so that no page waits for numba.
+        from mindmerge_core.model.learning import learn
+
+        model, cohort = (
+            learn(self.cohort.table, self.plan, self.settings, self.usable_knowledge, runner),
+            self.cohort,
+        )
+        return replace(model, title=cohort.name, credit=cohort.credit, illustrative=cohort.synthetic)

@@ -1,0 +1,1 @@
+"""Running work: threads and clusters, compilation, counting on bit sets, and writing files."""

@@ -1,0 +1,74 @@
+"""Numba decorators, with a cache in the user's own folder so that a read-only install works."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import extending
+from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+from mindmerge_core.resources import PACKAGE
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def cache_folder() -> Path | None:
+    """A folder named for all compiled sources: numba misses a change to a callee in another file."""
+    digest = hashlib.sha256()
+    for path in sorted(PACKAGE.rglob("*.py")):
+        source = path.read_bytes()
+        if b"mindmerge_core.runtime.compilation import" in source:
+            digest.update(source)
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mindmerge")
+    folder = Path(root) / f"kernels-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+def is_cached() -> bool:
+    folder = cache_folder()
+    return folder is not None and any(folder.glob("*/hpc.*.nbi"))
+
+
+def compiled(function: Function) -> Function:
+    """An entry point: compiled, cached on disk, and run without the interpreter's lock."""
+    # Numba reads this setting when it decorates. Restoring it leaves the user's own numba code alone.
+    config: Any = numba.config
+    folder, previous = cache_folder(), config.CACHE_DIR
+    config.CACHE_DIR = str(folder)
+    try:
+        options: dict[str, Any] = {**_OPTIONS, "cache": folder is not None, "nogil": True, "_nrt": True}
+        return cast(Function, numba.njit(**options)(function))
+    finally:
+        config.CACHE_DIR = previous
+
+
+def intrinsic(generator: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written in LLVM instructions. Its callers leave out the generator's first argument."""
+    return extending.intrinsic(generator)
+
+
+def kernel(function: Function) -> Function:
+    """A step that is compiled into its entry points, and is plain Python to any other caller.
+
+    It must neither allocate nor return arrays. Reference counting is off, since it would cost two atomic
+    operations per call for each array of a named tuple.
+    """
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel so small that passing its named tuples would cost more than its body."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))

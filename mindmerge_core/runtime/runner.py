@@ -1,0 +1,93 @@
+"""Parallel map with progress and cancellation. Results never depend on where or how widely it runs."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from mindmerge_core.errors import Cancelled, InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class Progress:
+    """What a job is doing, for another thread to read, and the switch that stops it."""
+
+    stage: str = "Waiting to start"
+    done: int = 0
+    total: int = 1
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    so_far: Any = None  # the part of its result that is ready
+
+    def begin(self, stage: str, total: int = 1, done: int = 0) -> None:
+        self.stop_if_cancelled()
+        self.stage, self.done, self.total = stage, done, total
+
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Runs tasks on threads, since the compiled kernels release the interpreter's lock."""
+
+    jobs: int | None = None
+    progress: Progress = field(default_factory=Progress)
+    scheduler: str | None = None  # the address of a Dask scheduler
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
+            raise InputError(f"The number of jobs must be 1 or more, or -1 for all cores, not {self.jobs}.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """On a cluster's worker, a task has one thread and reports to nobody."""
+        return Runner, (1,)
+
+    @property
+    def n_threads(self) -> int:
+        return available_cores() if self.jobs in (None, -1) else min(self.jobs or 1, available_cores())
+
+    def quietly(self) -> "Runner":
+        """The same runner, for steps too small to report."""
+        return Runner(self.jobs, Progress(cancelled=self.progress.cancelled), self.scheduler)
+
+    def inside(self, n_tasks: int) -> "Runner":
+        """The runner for each of this many tasks that run side by side."""
+        return Runner(-(-self.n_threads // min(n_tasks, 1 + self.n_threads // 2)), self.quietly().progress)
+
+    def map(self, stage: str, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        queue = list(items)
+        self.progress.begin(stage, len(queue))
+
+        def run(item: Item) -> Result:
+            self.progress.stop_if_cancelled()
+            return task(item)
+
+        workers, results = min(self.n_threads, len(queue)), []
+        with ThreadPoolExecutor(max(workers, 1)) as pool:
+            try:
+                for result in pool.map(run, queue) if workers > 1 else map(run, queue):
+                    results.append(result)
+                    self.progress.done += 1
+            except KeyboardInterrupt:
+                # Otherwise the pool would wait for the tasks in hand.
+                self.progress.cancelled.set()
+                raise
+        return results
+
+    def spread(self, stage: str, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`map` for tasks worth sending to a cluster, if there is one."""
+        if self.scheduler is None:
+            return self.map(stage, task, items)
+        from mindmerge_core.runtime.cluster import map_on_cluster
+
+        return map_on_cluster(self.scheduler, self.progress, stage, task, list(items))

@@ -1,0 +1,1 @@
+"""A user's models and scenarios, and keeping them on disk."""

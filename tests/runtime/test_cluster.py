@@ -1,0 +1,76 @@
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from benchmarks.serving import free_port, wait_for_port
+from mindmerge_core import InputError, MINDMerge
+from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.discovery.samples import Samples
+from mindmerge_core.discovery.settings import Settings
+from mindmerge_core.evaluation.internal import validate
+from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.runtime import cluster
+from mindmerge_core.runtime.runner import Runner
+
+
+@pytest.fixture(scope="module")
+def dask(fitted):
+    """A scheduler's address, and its two worker processes."""
+    port, program = free_port(), [sys.executable, "-m", "dask"]
+    local, address = (
+        ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"],
+        f"tcp://127.0.0.1:{port}",
+    )
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            process = stack.enter_context(
+                subprocess.Popen([*program, *arguments, *local], stderr=subprocess.DEVNULL)
+            )
+            stack.callback(process.kill)
+            return process
+
+        wait_for_port(port, start("scheduler", f"--port={port}"))
+        workers = [start("worker", address, "--nthreads=1", "--no-nanny") for _ in range(2)]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, 120)
+        yield address, workers
+
+
+def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patients, fitted, monkeypatch):
+    sent, pack = [], Samples.__reduce__
+    monkeypatch.setattr(Samples, "__reduce__", lambda self: sent.append(1) or pack(self))
+    remote = MINDMerge("aki", n_resamples=20, scheduler=dask[0]).fit(patients)
+    assert remote.arcs_.equals(fitted.arcs_) and remote.risk() == fitted.risk() and sent == [1]
+
+
+def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
+    (address, workers), recipe = (
+        dask,
+        Recipe(Cohort("c", type_columns(patients)), Choices("aki"), Settings(resamples=20)),
+    )
+    runner, killed_at = Runner(scheduler=address), []
+
+    def kill_one():
+        while not runner.progress.done:
+            time.sleep(0.01)
+        workers[0].kill()
+        killed_at.append(runner.progress.done)
+
+    threading.Thread(target=kill_one, daemon=True).start()
+    remote, local = (
+        validate(recipe, "cv", [], each).as_json()["models"]["mindmerge"] for each in (runner, Runner())
+    )
+    assert remote == pytest.approx(local) and killed_at[0] < 5
+
+
+def test_a_cluster_that_is_not_there_gets_a_message(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    with pytest.raises(InputError, match="can't be reached"):
+        Runner(scheduler=f"tcp://127.0.0.1:{free_port()}").spread("", abs, [1])
