@@ -6,7 +6,7 @@ from mindmerge_core.dashboard.server import access, application
 from mindmerge_core.dashboard.shared import sign_in
 from mindmerge_core.dashboard.state import jobs, keeping
 from mindmerge_core.dashboard.widgets import apply_style, attempt, plain
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 from mindmerge_core.views.wording import DISCLAIMER
 
 SECTIONS = {
@@ -17,7 +17,7 @@ SECTIONS = {
 
 
 def main() -> None:
-    owner = sign_in.owner()
+    owner = access.owner()
     sections = SECTIONS if access.is_demo() else {"": {"studies": "Studies"}, **SECTIONS}
     pages = {
         section: [

@@ -11,14 +11,15 @@ import pyagrum
 
 from benchmarks.harness import Rows, data, seconds, standard
 from mindmerge_core.estimator import MINDMerge
-from mindmerge_core.fitting.tables import Training, fit_network
+from mindmerge_core.fitting.tables import fit_network
+from mindmerge_core.fitting.training import Training
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.inference import ImpossibleFindings
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.imputation import impute
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.variables.variable import Outcome
+from mindmerge_core.variables.outcome import Outcome
 
 SEED = 7000
 

@@ -12,7 +12,7 @@ from mindmerge_core.discovery.directions import BY_DATA, direction_status
 from mindmerge_core.discovery.learners import SKELETONS
 from mindmerge_core.discovery.statistics import make_statistics
 from mindmerge_core.evaluation.known_networks import random_network
-from mindmerge_core.evaluation.recovery import Sample, draw_sample
+from mindmerge_core.evaluation.sample import Sample, draw_sample
 from mindmerge_core.measures.graphs import recovery
 from mindmerge_core.runtime.runner import Runner
 

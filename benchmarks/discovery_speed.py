@@ -11,10 +11,11 @@ from mindmerge_core.cohort.reading import read_cohort
 from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.evaluation.known_networks import random_network
-from mindmerge_core.evaluation.recovery import Sample, draw_sample
+from mindmerge_core.evaluation.sample import Sample, draw_sample
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.imputation import impute
-from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.runtime.runner import Runner
 
 SEED = 7000

@@ -17,10 +17,11 @@ from benchmarks.harness import Rows, seconds
 from benchmarks.preparation import write_events
 from benchmarks.serving import chromium, serve
 from mindmerge_core import LabRules, MINDMerge, read_cohort, read_records
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.evaluation.internal import validate
-from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_cohort
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.options import Design
 from mindmerge_core.runtime.runner import Runner

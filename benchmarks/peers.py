@@ -10,7 +10,7 @@ from benchmarks.harness import run_r
 from mindmerge_core.discovery.ensemble import select_arcs
 from mindmerge_core.discovery.fusion import fuse
 from mindmerge_core.discovery.settings import LEARNERS, Settings
-from mindmerge_core.evaluation.recovery import Sample
+from mindmerge_core.evaluation.sample import Sample
 
 
 def as_table(sample: Sample) -> pd.DataFrame:

@@ -14,15 +14,15 @@ import pandas as pd
 
 from benchmarks.harness import Rows, data, in_fresh_process, run_r, seconds
 from mindmerge_core.cohort.reading import read_cohort
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.fitting.tables import Training
-from mindmerge_core.model.knowledge import clinical_constraints
+from mindmerge_core.fitting.training import Training
+from mindmerge_core.model.knowledge import Knowledge, clinical_constraints
 from mindmerge_core.model.learning import prepare
 from mindmerge_core.preparation import pipeline
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.imputation import make_design
-from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.kdigo import find_injury
 from mindmerge_core.records.options import Design

@@ -5,15 +5,16 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import Rows, data, seconds
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import read_cohort
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.internal import validate
-from mindmerge_core.evaluation.schemes import COMPARATORS
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.evaluation.schemes import COMPARATORS, model_name
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.views.wording import estimate, model_name
+from mindmerge_core.views.wording import estimate
 
 COHORTS = ("icu2012", "hospital_a", "hospital_b")
 

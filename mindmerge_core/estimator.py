@@ -12,15 +12,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mindmerge_core.cohort.column_types import type_columns
-from mindmerge_core.discovery.constraints import Arc, Knowledge
+from mindmerge_core.discovery.constraints import Arc
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.formats.model_file import open_model, save_model
+from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.query import Findings
 from mindmerge_core.network.risk import Risk
-from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.runtime.runner import Runner
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.check.experiment_panels import Finished, experiment_panels
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, page_title, quiet, uploader
@@ -64,7 +65,7 @@ button.button(
     disabled=jobs.is_running(JOB) or not (network or needs_download),
 )
 with st.container():
-    jobs.watch(JOB)
+    job_progress.watch(JOB)
     if needs_download:
         quiet("This network is not on this machine. pgmpy will download it from its collection of examples.")
 

@@ -6,7 +6,8 @@ from mindmerge_core.dashboard.build.knowledge_editor import knowledge_editor
 from mindmerge_core.dashboard.build.recipe_in_hand import change, recipe_or_directions
 from mindmerge_core.dashboard.build.settings_editor import selection_editor, settings_editor
 from mindmerge_core.dashboard.shared.graph_view import show_graph
-from mindmerge_core.dashboard.state.learning_job import is_learning, learn, watch_learning
+from mindmerge_core.dashboard.shared.job_progress import watch_learning
+from mindmerge_core.dashboard.state.learning_job import is_learning, learn
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, frame_as_text, next_step, page_title, quiet
 from mindmerge_core.model.knowledge import clinical_constraints

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.rules_panels import answer_panel, patient_panel
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.shared.records_source import records_source
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
@@ -84,7 +85,7 @@ if current.results.get("rules wanted") != (records, settings):
         lambda fitted: current.results.update({JOB: fitted}),
     )
 with st.container():
-    jobs.watch(JOB)
+    job_progress.watch(JOB)
 left, right = st.columns([1, 1.85], gap="medium")
 if rules := current.results.get(JOB):
     with left, attempt():

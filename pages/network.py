@@ -9,7 +9,8 @@ from mindmerge_core.dashboard.explore.model_files import export_panel, open_pane
 from mindmerge_core.dashboard.explore.model_picker import pick_model, show_standing
 from mindmerge_core.dashboard.explore.network_details import arc_details, node_details
 from mindmerge_core.dashboard.shared.graph_view import Selection, show_graph
-from mindmerge_core.dashboard.state.learning_job import is_learning, refit, watch_learning
+from mindmerge_core.dashboard.shared.job_progress import watch_learning
+from mindmerge_core.dashboard.state.learning_job import is_learning, refit
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, bound, next_step, page_title, quiet, show_tabs, table
 from mindmerge_core.network.inference import marginals

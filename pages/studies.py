@@ -12,7 +12,7 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, bound, page_title, plain, quiet
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import Saved, StudyStore
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 
 current = work()
 

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
 from mindmerge_core.dashboard.check.validation_panels import summary, validation_panels
 from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
@@ -12,15 +14,15 @@ from mindmerge_core.dashboard.widgets import attempt, next_step, page_title, qui
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.internal import validate
-from mindmerge_core.evaluation.schemes import COMPARATORS, EXTERNAL, SCHEMES
+from mindmerge_core.evaluation.schemes import COMPARATORS, EXTERNAL, SCHEMES, model_name
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.roles import site_column
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.study.study import LEARNED, Entry
+from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.study import LEARNED
 from mindmerge_core.views.report import report
-from mindmerge_core.views.wording import model_name
 
 JOB = "validation"
 study = work().study
@@ -93,7 +95,7 @@ elif recipe:
     entry = learned if learned and not study.is_stale(learned) else None
     controls(recipe, entry)
     with st.container():
-        jobs.watch(JOB, summary)
+        job_progress.watch(JOB, summary)
     if entry and entry.validations and not jobs.is_running(JOB):
         results(recipe, entry)
     elif not jobs.is_running(JOB):

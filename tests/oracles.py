@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 from mindmerge_core.variables.variable import Variable
 
 

@@ -2,38 +2,12 @@
 
 import os
 import sys
-import threading
-from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
 
 from mindmerge_core.cli.arguments import make_parser
+from mindmerge_core.cli.console import note
 from mindmerge_core.errors import InputError
-from mindmerge_core.runtime.runner import Runner
-
-
-def note(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr, flush=True)
-
-
-@contextmanager
-def reporting(options: Namespace) -> Iterator[Runner]:
-    """A runner whose longer stages are named on standard error."""
-    runner, finished = Runner(options.jobs, scheduler=getattr(options, "scheduler", None)), threading.Event()
-
-    def watch() -> None:
-        named = runner.progress.stage
-        while not finished.wait(1):
-            if runner.progress.stage != named:
-                note(f"{(named := runner.progress.stage)}…")
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield runner
-    finally:
-        finished.set()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

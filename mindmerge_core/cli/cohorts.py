@@ -4,16 +4,17 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mindmerge_core.cli import note, reporting
+from mindmerge_core.cli.console import note, reporting
 from mindmerge_core.cli.files import output_path, read_table
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import read_file
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.formats.bands_file import with_saved_bands
 from mindmerge_core.formats.model_file import save_model
-from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.knowledge import Knowledge
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.pipeline import prepared_table
-from mindmerge_core.preparation.plan import Choices
 from mindmerge_core.preparation.roles import id_column
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.bands import parse_limits

@@ -5,11 +5,12 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from mindmerge_core.cli import note, reporting
+from mindmerge_core.cli.console import note, reporting
 from mindmerge_core.cli.sources import read_source
 from mindmerge_core.errors import InputError
+from mindmerge_core.rules.answer import Answer
 from mindmerge_core.rules.evaluation import evaluate, evaluate_held_out
-from mindmerge_core.rules.lab_rules import Answer, LabRules
+from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.views import rules as views
 from mindmerge_core.views import wording
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mindmerge_core.cli import note
+from mindmerge_core.cli.console import note
 from mindmerge_core.cli.files import output_path, read_table
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model

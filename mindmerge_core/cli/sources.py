@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from mindmerge_core.cli import note
+from mindmerge_core.cli.console import note
 from mindmerge_core.cli.files import output_path
 from mindmerge_core.errors import InputError
 from mindmerge_core.records import download as downloading
@@ -14,7 +14,7 @@ from mindmerge_core.records.kdigo import onset_table, staging_notes
 from mindmerge_core.records.options import Design, Reading
 from mindmerge_core.records.records import Records, source_definition
 from mindmerge_core.records.sources import read_records
-from mindmerge_core.runtime.runner import Progress
+from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views.tables import inert_csv
 

@@ -4,15 +4,15 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from mindmerge_core.cli import note, reporting
 from mindmerge_core.cli.cohorts import learning_recipe
+from mindmerge_core.cli.console import note, reporting
 from mindmerge_core.cli.files import output_path, read_table
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation import internal as validation
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.schemes import comparator_names
 from mindmerge_core.formats.model_file import save_model
-from mindmerge_core.model.recipe import Cohort
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views import performance
 

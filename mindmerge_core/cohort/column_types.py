@@ -10,10 +10,10 @@ from mindmerge_core.variables.cells import (
     BLANKS,
     BLANKS_AMONG_NUMBERS,
     decimal_marks,
+    distinct_texts,
     is_bound,
     level_key,
     parse_numbers,
-    tidy_all,
 )
 
 # A column with no more distinct values than this can be a set of categories.
@@ -51,13 +51,6 @@ def type_columns(
 
 def _holds_text(column: pd.Series) -> bool:
     return pd.api.types.is_bool_dtype(column) or column.dtype.kind not in "iufMm"
-
-
-def distinct_texts(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Each cell's position among the column's distinct texts, and those texts, tidied. The last is blank."""
-    positions, distinct = pd.factorize(column)
-    texts = pd.concat([pd.Series(distinct).astype("str"), pd.Series([""], dtype="str")], ignore_index=True)
-    return np.where(positions < 0, len(distinct), positions), tidy_all(texts)
 
 
 def _type_column(

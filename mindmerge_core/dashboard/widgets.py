@@ -13,8 +13,7 @@ import streamlit as st
 from mindmerge_core.dashboard.server import access
 from mindmerge_core.errors import InputError
 from mindmerge_core.resources import ASSETS
-from mindmerge_core.views import risk_html
-from mindmerge_core.views.risk_html import bullets, tag
+from mindmerge_core.views.html import bullets, html_table, tag
 
 _MARKUP = re.compile(r"[\\`*\[\]<#$~|&]|(?<![^\W_])_|_(?![^\W_])|^[>+=-]|(?<=\d)[.)](?= )")
 # Links, emoji and arrows are found after escapes are undone, so an invisible joiner breaks them up.
@@ -83,7 +82,7 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
 def frame_as_text(frame: pd.DataFrame) -> None:
     """A small table that can be read by a screen reader, searched and copied."""
     if len(frame):
-        st.html(risk_html.frame(frame))
+        st.html(html_table(frame))
 
 
 def show_tabs(panels: Mapping[str, Callable[..., Any]], key: str, *arguments: Any) -> None:

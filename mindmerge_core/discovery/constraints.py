@@ -1,14 +1,8 @@
 """Prior knowledge: by name as users state it, and as the matrices that the searches read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import prod
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
-
-from mindmerge_core.errors import InputError
 
 MAX_TABLE_CELLS = 1_000_000
 # No family of two-state variables can have more parents within the table limit.
@@ -28,77 +22,3 @@ class Constraints(NamedTuple):
 
     def within(self, skeleton: np.ndarray) -> "Constraints":
         return Constraints((self.allowed & skeleton) | self.required, self.required, self.max_parents)
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """What is known before looking at the data.
-
-    `tiers` run from earliest to latest: no arc goes from a later tier to an earlier one, and a variable in
-    no tier is free. `forbidden` and `required` hold (source, target) pairs.
-    """
-
-    tiers: Sequence[Sequence[str]] = ()
-    forbidden: Sequence[Arc] = ()
-    required: Sequence[Arc] = ()
-    max_parents: int | None = None
-
-    def check_names(self, names: Sequence[str]) -> None:
-        if any(isinstance(group, str) for group in (*self.tiers, *self.forbidden, *self.required)):
-            raise InputError("Give arcs as a list of (source, target) pairs, and tiers as a list of lists.")
-        named = {name for group in (*self.tiers, *self.forbidden, *self.required) for name in group}
-        if unknown := sorted(named - set(names)):
-            raise InputError(f"Prior knowledge names {unknown[0]!r}, which is not a variable of the network.")
-
-    def constraints(self, names: Sequence[str], arity: np.ndarray) -> Constraints:
-        self.check_names(names)
-        if self.max_parents is not None and self.max_parents < 1:
-            raise InputError(f"The parent limit must be 1 or more, not {self.max_parents}.")
-        index = {name: position for position, name in enumerate(names)}
-        allowed = ~np.eye(len(names), dtype=bool) & ~self._against_tiers(index)
-        for source, target in self.forbidden:
-            allowed[index[source], index[target]] = False
-        max_parents = min(self.max_parents or MAX_PARENTS, MAX_PARENTS)
-        required = self._required(index, allowed)
-        _check_required_families(required, names, arity, max_parents)
-        varies = arity > 1
-        allowed &= np.outer(varies, varies) & ~required.T
-        return Constraints(allowed | required, required, max_parents)
-
-    def _against_tiers(self, index: dict[str, int]) -> np.ndarray:
-        rank = np.full(len(index), np.nan)
-        for number, tier in enumerate(self.tiers):
-            for name in tier:
-                if rank[index[name]] < number:
-                    raise InputError(f"{name!r} is in two tiers.")
-                rank[index[name]] = number
-        return rank[:, None] > rank[None, :]
-
-    def _required(self, index: dict[str, int], allowed: np.ndarray) -> np.ndarray:
-        graph = nx.DiGraph([tuple(arc) for arc in self.required])
-        if not nx.is_directed_acyclic_graph(graph):
-            cycle = [source for source, _ in nx.find_cycle(graph)]
-            raise InputError(f"The required arcs form a cycle: {' → '.join([*cycle, cycle[0]])}.")
-        required = np.zeros_like(allowed)
-        for source, target in graph.edges:
-            if not allowed[index[source], index[target]]:
-                raise InputError(f"{source} → {target} is required, but also forbidden or against the tiers.")
-            required[index[source], index[target]] = True
-        return required
-
-
-def _check_required_families(
-    required: np.ndarray, names: Sequence[str], arity: np.ndarray, max_parents: int
-) -> None:
-    for child in np.flatnonzero(required.any(axis=0)).tolist():
-        parents = required[:, child]
-        cells = prod(arity[parents].tolist()) * int(arity[child])
-        if cells > MAX_TABLE_CELLS:
-            raise InputError(
-                f"The required parents of {names[child]!r} would give its table {cells:,} cells; "
-                f"the limit is {MAX_TABLE_CELLS:,}."
-            )
-        if parents.sum() > max_parents:
-            raise InputError(
-                f"{names[child]!r} has {parents.sum()} required parents, but the limit is {max_parents}."
-            )

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
-from mindmerge_core.evaluation.folds import check_events, patient_numbers
-from mindmerge_core.evaluation.internal import (
+from mindmerge_core.evaluation.comparison import (
     Predictions,
     compare_models,
     learn_and_predict,
@@ -17,23 +17,21 @@ from mindmerge_core.evaluation.internal import (
     predict_with,
     subgroup_rows,
 )
-from mindmerge_core.evaluation.schemes import EXTERNAL
-from mindmerge_core.evaluation.validation import HeldOut, Transfer, Validation
+from mindmerge_core.evaluation.folds import check_events, patient_numbers
+from mindmerge_core.evaluation.performance import HeldOut
+from mindmerge_core.evaluation.schemes import EXTERNAL, model_name
+from mindmerge_core.evaluation.shifts import describe_shift
+from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.fitting.recalibration import recalibrated
 from mindmerge_core.measures.prediction import risk_measures
 from mindmerge_core.model.model import CAUSAL, Model
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.preparation.columns import numbers_by_row
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.encoding import align
-from mindmerge_core.preparation.plan import Choices, Plan
+from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import copied_rows, patient_column, site_column
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.variables.catalogue import concepts
-from mindmerge_core.variables.variable import UNREADABLE, Variable
-from mindmerge_core.views.wording import model_name
-
-# A standardised difference, a change in the share missing, and a share of unusable values worth naming.
-SHIFTED, EMPTIER, UNUSABLE = 0.2, 0.25, 0.05
+from mindmerge_core.variables.variable import UNREADABLE
 
 
 def validate_external(
@@ -100,7 +98,7 @@ def validate_external(
         )
     except InputError as error:
         notes.append(f"No graph could be learned there. {error}")
-    shifts = [_shift(variable, here, there) for variable in plan.variables]
+    shifts = [describe_shift(variable, here, there) for variable in plan.variables]
     return replace(result, transfer=Transfer(other.name, shifts, notes, arcs, measures)), updated
 
 
@@ -133,62 +131,6 @@ def _in_our_terms(plan: Plan, other: Cohort) -> tuple[pd.DataFrame, list[str]]:
         there[column] = other.table[column]
     there.attrs = {"units": {v.name: v.bands.unit for v in plan.variables if v.bands and v.bands.unit}}
     return there[codes >= 0], notes
-
-
-def _shift(variable: Variable, here: pd.DataFrame, there: pd.DataFrame) -> dict[str, str]:
-    row = dict.fromkeys(
-        ("Variable", "Here", "There", "Standardised difference", "Missing here", "Missing there", "Finding"),
-        "",
-    )
-    columns = [cohort.get(variable.name, pd.Series(np.nan, cohort.index)) for cohort in (here, there)]
-    codes = [variable.read(column)[0] for column in columns]
-    missing = [float((own < 0).mean()) for own in codes]
-    row |= {
-        "Variable": variable.label,
-        "Missing here": f"{missing[0]:.0%}",
-        "Missing there": f"{missing[1]:.0%}",
-    }
-    findings = _unusable(variable, columns[1], codes[1])
-    if missing[1] == 1:
-        return row | {"Finding": "; ".join(findings) or "absent, so unknown for everyone"}
-    if variable.bands:
-        values = [
-            numbers_by_row(variable.name, column)[own >= 0]
-            for column, own in zip(columns, codes, strict=True)
-        ]
-        shown = [f"median {np.nanmedian(own):.4g}" for own in values]
-    else:
-        shares = [
-            np.bincount(own[own >= 0], minlength=len(variable.states)) / (own >= 0).sum() for own in codes
-        ]
-        state = len(variable.states) - 1 - int(np.abs(shares[0] - shares[1])[::-1].round(9).argmax())
-        values = [own[own >= 0] == state for own in codes]
-        shown = [f"{own.mean():.1%} {variable.states[state]}" for own in values]
-    difference = (np.nanmean(values[1]) - np.nanmean(values[0])) / np.sqrt(
-        np.mean([np.nanvar(own) for own in values]) + 1e-12
-    )
-    findings += ["shifted"] * bool(abs(difference) >= SHIFTED)
-    findings += [f"measured {'less' if missing[1] > missing[0] else 'more'} often"] * (
-        abs(missing[1] - missing[0]) >= EMPTIER
-    )
-    return row | {
-        "Here": shown[0],
-        "There": shown[1],
-        "Standardised difference": f"{difference:+.2f}",
-        "Finding": "; ".join(findings),
-    }
-
-
-def _unusable(variable: Variable, column: pd.Series, codes: np.ndarray) -> list[str]:
-    unusable = codes == UNREADABLE
-    if (share := unusable.sum() / max(column.count(), 1)) < UNUSABLE:
-        return []
-    concept = concepts().get(variable.concept or "")
-    if variable.bands and concept and concept.units:
-        fitting = concept.units_fitting(float(np.nanmedian(numbers_by_row(variable.name, column)[unusable])))
-        unit = fitting[0].names[0] if fitting else "another unit"
-        return [f"{share:.0%} of its values seem to be in {unit}, and were taken as unknown"]
-    return [f"{share:.0%} of its values are no state of the model, and were taken as unknown"]
 
 
 def _recurrence(model: Model, afresh: Model) -> list[dict[str, str]]:

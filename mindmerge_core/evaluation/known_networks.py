@@ -9,7 +9,8 @@ from scipy.special import softmax
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import from_pgmpy
 from mindmerge_core.formats.model_file import open_model
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 from mindmerge_core.variables.variable import Variable
 
 STANDARD = ("cancer", "child", "alarm", "asia", "sachs", "insurance", "andes")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.discovery.constraints import Constraints, Knowledge
-from mindmerge_core.discovery.ensemble import Discovery, discover, select_arcs
+from mindmerge_core.discovery.ensemble import Discovery, select_arcs
 from mindmerge_core.discovery.settings import CYCLE_BREAKERS, LEARNERS, METHODS, Settings
+from mindmerge_core.evaluation.sample import Sample, draw_sample
 from mindmerge_core.measures.graphs import cosine_similarity, recovery
 from mindmerge_core.measures.ranking import scott_knott_ranks
 from mindmerge_core.network.network import Network
@@ -23,38 +23,6 @@ SWEEPS: dict[str, Sequence[Any]] = {
     "lambda1": (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0),
     "lambda2": (0.0, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0),
 }
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Rows drawn from a network. The columns are shuffled, since their order could give the graph away."""
-
-    names: list[str]
-    codes: np.ndarray  # [variable, row]
-    arity: np.ndarray
-    truth: np.ndarray
-    seed: int
-
-    @property
-    def constraints(self) -> Constraints:
-        return Knowledge().constraints(self.names, self.arity)
-
-    def discover(self, method: str, runner: Runner) -> Discovery:
-        return discover(
-            self.codes[None], self.arity, self.constraints, Settings(method, seed=self.seed), runner
-        )
-
-
-def draw_sample(network: Network, n_rows: int, seed: int) -> Sample:
-    order = np.random.default_rng([seed, n_rows]).permutation(len(network.nodes))
-    variables = [network.variables[position] for position in order]
-    return Sample(
-        [variable.name for variable in variables],
-        network.sample(n_rows, seed)[order],
-        np.array([len(variable.states) for variable in variables]),
-        network.adjacency[np.ix_(order, order)],
-        seed,
-    )
 
 
 @dataclass(frozen=True)

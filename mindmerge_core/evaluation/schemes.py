@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mindmerge_core.discovery.method_names import method_name
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.errors import InputError
 
@@ -31,3 +32,11 @@ def comparator_names(wanted: Iterable[str]) -> list[str]:
             )
         names += {"all": list(COMPARATORS), "none": []}.get(name, [name])
     return list(dict.fromkeys(names))
+
+
+def model_name(name: str) -> str:
+    return (
+        COMPARATORS.get(name)
+        or {"mindmerge": "MINDMerge", "paper": "MINDMerge as published"}.get(name)
+        or method_name(name)
+    )

@@ -8,7 +8,8 @@ from scipy.special import expit, logit
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.measures.prediction import calibration_line
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 
 # Blanks are summed out after the table, so one correction of its log odds is not exact.
 ROUNDS = 3

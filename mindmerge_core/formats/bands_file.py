@@ -6,7 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.preparation.plan import Choices, Plan, find_name, make_plan
+from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.plan import Plan, make_plan
+from mindmerge_core.variables.names import find_name
 
 FORMAT, VERSION = "mindmerge-bands", 1
 

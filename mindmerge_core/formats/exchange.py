@@ -13,7 +13,8 @@ import numpy as np
 
 from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS
 from mindmerge_core.errors import InputError
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 from mindmerge_core.variables.catalogue import recognise
 from mindmerge_core.variables.variable import Variable
 

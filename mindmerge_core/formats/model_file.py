@@ -19,21 +19,26 @@ import pyarrow as pa
 from mindmerge_core.cohort.delimited import decode
 from mindmerge_core.cohort.limits import MAX_BYTES
 from mindmerge_core.cohort.reading import read_file
-from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS, Knowledge
+from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS
 from mindmerge_core.discovery.fusion import Fusion
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import read_bif, read_xmlbif
 from mindmerge_core.formats.recipe_file import frozen, read_recipe, read_stored_cohort, recipe_entry
-from mindmerge_core.model.model import Learning, Model, Validated
+from mindmerge_core.model.knowledge import Knowledge
+from mindmerge_core.model.model import Model
+from mindmerge_core.model.provenance import Learning
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_model
+from mindmerge_core.model.validation_summary import Validated
 from mindmerge_core.network.logistic import Logistic
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.variables.bands import Bands, Cut
-from mindmerge_core.variables.variable import Outcome, Variable
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 
 FORMAT_VERSION = 1
 MODEL_SUFFIXES = (".mindmerge", ".bif", ".xmlbif", ".bifxml", ".xml")

@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 from pyarrow import parquet
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.limits import check_parquet
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.model.knowledge import Knowledge
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 
 
 def frozen(value: Any) -> Any:

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from mindmerge_core.discovery.constraints import Constraints, Knowledge
+from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.discovery.directions import direction_status
 from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.discovery.support import drop_unsupported
 from mindmerge_core.fitting.predictors import choose_parents
-from mindmerge_core.fitting.tables import Training, fit_network
-from mindmerge_core.model.knowledge import about, clinical_constraints
-from mindmerge_core.model.model import Learning, Model
+from mindmerge_core.fitting.tables import fit_network
+from mindmerge_core.fitting.training import Training
+from mindmerge_core.model.knowledge import Knowledge, about, clinical_constraints
+from mindmerge_core.model.model import Model
+from mindmerge_core.model.provenance import Learning
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.plan import Plan

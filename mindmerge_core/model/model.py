@@ -1,50 +1,22 @@
 """A finished model: the network, the evidence for its arcs, and its origin. It holds no patient rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.discovery.constraints import Knowledge
-from mindmerge_core.discovery.fusion import Fusion
-from mindmerge_core.discovery.settings import Settings
+from mindmerge_core.model.provenance import Learning
+from mindmerge_core.model.validation_summary import Validated
 from mindmerge_core.network.inference import posteriors
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.query import Findings, ask
 from mindmerge_core.network.risk import Risk, risk
 from mindmerge_core.preparation.encoding import align, describe_unreadable, encode
-from mindmerge_core.variables.variable import Outcome
+from mindmerge_core.variables.outcome import Outcome
 
 CAUSAL, PREDICTIVE = "causal", "predictive only"
-
-
-@dataclass(frozen=True, eq=False)
-class Learning:
-    """How a network was learned. Matrices follow the order of its nodes."""
-
-    settings: Settings
-    knowledge: Knowledge
-    fusion: Fusion
-    directions: dict[tuple[str, str], str]  # each arc that discovery found -> what settles its direction
-    stability: dict[str, float]  # variable -> how often it was chosen to predict the outcome
-    n_patients: int
-    selection: dict[str, list[bool]] = field(default_factory=dict)  # variable -> chi-square, Boruta, forest
-
-
-@dataclass(frozen=True)
-class Validated:
-    """How a model did on patients that it had not seen. None stands for what could not be estimated."""
-
-    scheme: str
-    description: str
-    n_patients: int
-    auc: float | None
-    auc_low: float | None
-    auc_high: float | None
-    calibration_slope: float | None
-    calibration_intercept: float | None
 
 
 @dataclass(frozen=True, eq=False)

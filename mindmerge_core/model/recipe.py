@@ -3,26 +3,14 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-from uuid import uuid4
 
-import pandas as pd
-
-from mindmerge_core.discovery.constraints import Knowledge
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.model.knowledge import about
+from mindmerge_core.model.knowledge import Knowledge, about
 from mindmerge_core.model.model import Model
-from mindmerge_core.preparation.plan import Choices, Plan, make_plan
+from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.plan import Plan, make_plan
 from mindmerge_core.runtime.runner import Runner
-
-
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    name: str
-    table: pd.DataFrame
-    credit: str = ""
-    synthetic: bool = False
-    flow: tuple[tuple[str, int], ...] = ()  # if it was extracted: the stays at first, then each exclusion
-    key: str = field(default_factory=lambda: uuid4().hex)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,13 @@ import pandas as pd
 from scipy.special import softmax
 
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.network import Network, Node
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.variables.bands import Bands, adult_bands
 from mindmerge_core.variables.catalogue import concepts
-from mindmerge_core.variables.variable import Outcome, Variable
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 
 COHORT_NAME = "Synthetic teaching cohort"
 

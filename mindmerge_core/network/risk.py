@@ -9,9 +9,10 @@ from math import sqrt
 import numpy as np
 from scipy.special import expit, logit
 
-from mindmerge_core.measures.prediction import Z_95
+from mindmerge_core.measures.estimate import Z_95
 from mindmerge_core.network.inference import solve
-from mindmerge_core.network.network import Network, Node, prior_weight
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node, prior_weight
 from mindmerge_core.network.query import Question
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.cohort.column_types import FEW_VALUES, distinct_texts
+from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
 from mindmerge_core.variables.bands import ADULT_AGE, Bands, adult_bands, clinical_bands, quantile_bands
-from mindmerge_core.variables.catalogue import Concept, Unit, concepts, recognise
-from mindmerge_core.variables.cells import format_number, level_key, parse_numbers
+from mindmerge_core.variables.catalogue import concepts, recognise
+from mindmerge_core.variables.cells import distinct_texts, format_number, level_key, parse_numbers
+from mindmerge_core.variables.concept import Concept, Unit
 from mindmerge_core.variables.variable import MAX_STATES, Variable
 
 NUMBER, CATEGORY = "number", "category"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.measures.prediction import Z_95
+from mindmerge_core.measures.estimate import Z_95
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.variables.variable import Variable

@@ -12,7 +12,8 @@ from mindmerge_core.preparation.grading import grade
 from mindmerge_core.preparation.imputation import impute
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.variables.variable import Outcome, Variable
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 
 
 @dataclass(frozen=True)

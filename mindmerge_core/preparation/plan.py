@@ -1,14 +1,13 @@
 """The plan for a cohort: which columns become variables, and with which states."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.columns import Context, categories, column_variable
 from mindmerge_core.preparation.roles import (
     IDENTIFIER,
@@ -18,27 +17,11 @@ from mindmerge_core.preparation.roles import (
     why_unusable,
     why_unwise,
 )
-from mindmerge_core.variables.catalogue import recognise
-from mindmerge_core.variables.cells import tidy
-from mindmerge_core.variables.variable import UNREADABLE, Outcome, Variable
+from mindmerge_core.variables.names import find_name
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import UNREADABLE, Variable
 
 MIN_PATIENTS, MIN_EVENTS, MAX_VARIABLES = 20, 5, 600
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user has said about the columns. Everything else is worked out."""
-
-    outcome: str | None = None
-    event: str | None = None
-    include: Collection[str] = ()
-    exclude: Collection[str] = ()
-    units: Mapping[str, str] = field(default_factory=dict)
-    limits: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    window: str = ""
-    population: str = ""
-    read_as: Mapping[str, str] = field(default_factory=dict)  # column -> NUMBER, CATEGORY or a catalogue key
-    pinned: Collection[str] = ()  # kept whatever variable selection says
 
 
 @dataclass(frozen=True)
@@ -63,25 +46,6 @@ class Plan:
         set_aside = (f"{name} was set aside: {why}." for name, why in self.set_aside.items())
         counts = ", ".join(f"{name} {count:,}" for name, count in self.implausible.items())
         return (*self.notes, *set_aside, *[f"Implausible values read as missing: {counts}."] * bool(counts))
-
-
-def find_name(wanted: str, names: Iterable[str], what: str = "column") -> str:
-    """The name that `wanted` means, whatever its letter case and spacing."""
-    known = list(names)
-    if wanted in known:
-        return wanted
-    same = [name for name in known if tidy(name).casefold() == tidy(wanted).casefold()]
-    if not same and (concept := recognise(str(wanted))[0]) and not recognise(str(wanted))[1]:
-        same = [name for name in known if recognise(name)[0] == concept]
-    if len(same) == 1:
-        return same[0]
-    close = same or get_close_matches(str(wanted), known, 1)
-    hint = (
-        f"Did you mean {close[0]!r}?"
-        if close
-        else f"There are: {', '.join(known[:12])}{', …' * (len(known) > 12)}."
-    )
-    raise InputError(f"There is no {what} {wanted!r}. {hint}")
 
 
 def make_plan(cohort: pd.DataFrame, choices: Choices) -> Plan:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.database import Database
-from mindmerge_core.records.records import MAX_MINUTES, Track
-from mindmerge_core.variables.catalogue import Concept, Unit, concepts, recognise
+from mindmerge_core.records.track import MAX_MINUTES, Track
+from mindmerge_core.variables.catalogue import concepts, recognise
+from mindmerge_core.variables.concept import Concept, Unit
 
 MAX_EVENTS = 300_000_000
 # KDIGO stages rest on these, so their units are never guessed against what the file says.

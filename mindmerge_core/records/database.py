@@ -11,7 +11,8 @@ import duckdb
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.runtime.runner import Progress, available_cores
+from mindmerge_core.runtime.progress import Progress
+from mindmerge_core.runtime.runner import available_cores
 
 TABLE_SUFFIXES = (".csv", ".csv.gz", ".parquet")
 # Beyond this DuckDB spills to a private temporary folder.

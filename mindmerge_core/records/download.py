@@ -8,7 +8,7 @@ from urllib.request import urlopen
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import DOWNLOADS, check_choice
 from mindmerge_core.records.records import source_definition
-from mindmerge_core.runtime.runner import Progress
+from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.storage import write_atomically
 
 # Each file, and the bytes that it starts with. A proxy's or a hotel's login page starts otherwise.

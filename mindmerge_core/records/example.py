@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.records.records import HOUR, Records, Track
+from mindmerge_core.records.records import HOUR, Records
+from mindmerge_core.records.track import Track
 from mindmerge_core.variables.catalogue import concepts
 
 EXAMPLE = "example:rules"

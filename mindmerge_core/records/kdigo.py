@@ -7,7 +7,8 @@ import pandas as pd
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import CRITERIA, check_choice
-from mindmerge_core.records.records import DAY, HOUR, Records, Track
+from mindmerge_core.records.records import DAY, HOUR, Records
+from mindmerge_core.records.track import Track
 
 # 1.4 − 1.1 is under 0.3 in floating point, and KDIGO's 26.5 µmol/L converts to 0.2997 mg/dL.
 _SLACK, _RATIO_SLACK = 1e-3, 1e-9

@@ -11,8 +11,9 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.records.assembly import Assembly
 from mindmerge_core.records.database import Database
 from mindmerge_core.records.options import Reading
-from mindmerge_core.records.records import BOOKKEEPING, MAX_MINUTES, Records, Track
+from mindmerge_core.records.records import BOOKKEEPING, Records
 from mindmerge_core.records.times import minutes_expression
+from mindmerge_core.records.track import MAX_MINUTES, Track
 from mindmerge_core.variables.catalogue import FIXED, recognise
 from mindmerge_core.variables.cells import (
     BLANKS,

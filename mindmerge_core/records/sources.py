@@ -19,7 +19,7 @@ from mindmerge_core.records.mimic import read_mimic
 from mindmerge_core.records.options import Reading
 from mindmerge_core.records.physionet import OUTCOMES_NAME, RECORD_NAME, read_physionet
 from mindmerge_core.records.records import Records
-from mindmerge_core.runtime.runner import Progress
+from mindmerge_core.runtime.progress import Progress
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 MAX_UNPACKED, MAX_MEMBERS, MAX_RECORD = 16 << 30, 100_000, 1 << 20

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from mindmerge_core.measures.prediction import Z_95, log_odds, logistic_fit
+from mindmerge_core.measures.estimate import Z_95
+from mindmerge_core.measures.prediction import log_odds, logistic_fit
 from mindmerge_core.network.risk import Risk
 
 # With fewer windows that had the outcome, only the rules' mean is used.

@@ -8,9 +8,9 @@ import pandas as pd
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.folds import deal
-from mindmerge_core.evaluation.validation import Curve, calibration_curve
+from mindmerge_core.evaluation.performance import Curve, calibration_curve
 from mindmerge_core.measures import prediction
-from mindmerge_core.measures.prediction import Estimate, flattened
+from mindmerge_core.measures.estimate import Estimate, flattened
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, patient_ids

@@ -1,16 +1,14 @@
 """A patient's short-term risk, and the rules behind it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.network.risk import Risk
-from mindmerge_core.preparation.plan import find_name
 from mindmerge_core.records.records import HOUR, Records
+from mindmerge_core.rules.answer import Answer
 from mindmerge_core.rules.calibration import calibrate
 from mindmerge_core.rules.counting import Evidence, Rules
 from mindmerge_core.rules.findings import Abnormality, abnormalities, count_findings
@@ -25,6 +23,7 @@ from mindmerge_core.rules.settings import (
 )
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, outcomes, patient_ids
 from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.names import find_name
 
 if TYPE_CHECKING:
     from mindmerge_core.rules.evaluation import RulesEvaluation
@@ -32,17 +31,6 @@ if TYPE_CHECKING:
 # Recalibration uses up to this many windows without the outcome, and with it.
 CALIBRATION_WINDOWS = (9000, 3000)
 MOST_LISTED = 200
-
-
-@dataclass(frozen=True)
-class Answer:
-    risk: Risk  # recalibrated; the base rate if no rule applies
-    base_rate: float
-    findings: list[str]
-    rules: pd.DataFrame  # those that the risk rests on, the best first
-    dropped: pd.DataFrame  # the most confident of the others, each with the reason
-    drop_counts: dict[str, int]  # reason -> how many of the candidates
-    uncalibrated: dict[str, float]  # each selection method's own answer; NaN if it has no rule
 
 
 class Raw(NamedTuple):

@@ -4,11 +4,13 @@ import pickle
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, TypeVar
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.runtime.runner import Item, Progress, Result
+from mindmerge_core.runtime.progress import Progress
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 CONNECT_SECONDS, WORKER_SECONDS, POLL_SECONDS = 10, 60, 0.05
 
 

@@ -1,13 +1,13 @@
 """Parallel map with progress and cancellation. Results never depend on where or how widely it runs."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from mindmerge_core.errors import Cancelled, InputError
+from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -15,25 +15,6 @@ Result = TypeVar("Result")
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@dataclass
-class Progress:
-    """What a job is doing, for another thread to read, and the switch that stops it."""
-
-    stage: str = "Waiting to start"
-    done: int = 0
-    total: int = 1
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    so_far: Any = None  # the part of its result that is ready
-
-    def begin(self, stage: str, total: int = 1, done: int = 0) -> None:
-        self.stop_if_cancelled()
-        self.stage, self.done, self.total = stage, done, total
-
-    def stop_if_cancelled(self) -> None:
-        if self.cancelled.is_set():
-            raise Cancelled
 
 
 @dataclass(frozen=True)

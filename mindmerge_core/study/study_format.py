@@ -12,15 +12,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.evaluation.validation import Performance, Subgroup, Transfer, Validation
+from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.evaluation.performance import Performance, Subgroup
+from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.formats.model_file import EXAMPLES, model_bytes, open_model, parse_model
 from mindmerge_core.formats.recipe_file import frozen, read_recipe, read_stored_cohort, recipe_entry
-from mindmerge_core.measures.prediction import Estimate
+from mindmerge_core.measures.estimate import Estimate
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.records.records import Records, Track
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.records.records import Records
+from mindmerge_core.records.track import Track
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
-from mindmerge_core.study.study import Entry, Study
+from mindmerge_core.study.study import Study
 
 VERSION = 1
 Files = dict[str, Callable[[], bytes]]  # name -> what makes its contents

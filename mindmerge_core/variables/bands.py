@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.variables.catalogue import Concept, Unit
 from mindmerge_core.variables.cells import parse_numbers
+from mindmerge_core.variables.concept import Concept, Unit
 
 MAX_BANDS = 12
 ADULT_AGE = 18

@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-import unicodedata
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from mindmerge_core.resources import ASSETS
+from mindmerge_core.variables.cells import folded
+from mindmerge_core.variables.concept import Concept, Unit
 
 # No arc points into these, and nobody can intervene on them.
 FIXED = ("age", "sex", "race")
@@ -23,53 +23,6 @@ _QUALIFIERS = {
     "baseline",
     "admission",
 }
-
-
-@dataclass(frozen=True)
-class Unit:
-    names: tuple[str, ...]
-    factor: float = 1.0
-    offset: float = 0.0
-    typical: tuple[float, ...] = ()
-    only_if_stated: bool = False
-
-    def to_standard(self, value: Any) -> Any:
-        return value * self.factor + self.offset
-
-    def from_standard(self, value: Any) -> Any:
-        return (value - self.offset) / self.factor
-
-
-@dataclass(frozen=True)
-class Concept:
-    """One entry of the catalogue. Numbers are in the first unit; only measurements have units."""
-
-    key: str
-    label: str
-    kind: str
-    synonyms: tuple[str, ...] = ()
-    units: tuple[Unit, ...] = ()
-    plausible: tuple[float, ...] = ()
-    typical: tuple[float, ...] = ()
-    normal: tuple[float, ...] = ()
-    normal_male: tuple[float, ...] = ()
-    cuts: tuple[str, ...] = ()
-    levels: tuple[str, ...] = ()
-    whole_numbers: bool = False
-    source: str = ""
-
-    def unit_named(self, name: str) -> Unit | None:
-        return next(
-            (unit for unit in self.units if _squash_unit(name) in map(_squash_unit, unit.names)), None
-        )
-
-    def units_fitting(self, median: float) -> list[Unit]:
-        ranges = {
-            unit: unit.typical or [unit.from_standard(end) for end in self.typical] for unit in self.units
-        }
-        return [
-            unit for unit, (low, high) in ranges.items() if low <= median <= high and not unit.only_if_stated
-        ]
 
 
 @cache
@@ -105,7 +58,7 @@ def recognise(header: str) -> tuple[Concept | None, str]:
 
 
 def _by_name(name: str) -> Concept | None:
-    words = re.findall(r"[^\W_]+", _plain(name))
+    words = re.findall(r"[^\W_]+", folded(name))
     names = _names()
     return names.get("".join(words)) or names.get("".join(word for word in words if word not in _QUALIFIERS))
 
@@ -117,12 +70,3 @@ def _names() -> dict[str, Concept]:
         for concept in concepts().values()
         for name in (concept.key, *concept.synonyms)
     }
-
-
-def _plain(text: str) -> str:
-    """Lower case, without accents, and with sub- and superscripts as digits."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
-def _squash_unit(name: str) -> str:
-    return re.sub(r"^x(?=10)|[\s_/^*°×]", "", _plain(name).replace("μ", "u").replace("mc", "u"))

@@ -1,6 +1,7 @@
 """What a cell's text means: blank, a number, a bound, or one spelling of a level."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -99,3 +100,15 @@ def parse_numbers(texts: pd.Series, column: str, marks: Iterable[str] = ()) -> n
 
 def is_bound(texts: pd.Series) -> np.ndarray:
     return texts.str.match(_BOUND).to_numpy()
+
+
+def distinct_texts(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each cell's position among the column's distinct texts, and those texts, tidied. The last is blank."""
+    positions, distinct = pd.factorize(column)
+    texts = pd.concat([pd.Series(distinct).astype("str"), pd.Series([""], dtype="str")], ignore_index=True)
+    return np.where(positions < 0, len(distinct), positions), tidy_all(texts)
+
+
+def folded(text: str) -> str:
+    """Lower case, without accents, and with sub- and superscripts as digits."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))

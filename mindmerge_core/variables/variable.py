@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.cohort.column_types import distinct_texts
 from mindmerge_core.errors import InputError
 from mindmerge_core.variables.bands import Bands
 from mindmerge_core.variables.catalogue import FIXED
 from mindmerge_core.variables.cells import (
     BLANKS,
     BLANKS_AMONG_NUMBERS,
+    distinct_texts,
     format_number,
     level_key,
     parse_numbers,
@@ -135,14 +135,3 @@ class Variable:
                 f"{self.label} {text} is outside what this model covers, {low:g} to {high:g}{unit}."
             )
         return -np.inf if text[0] in "<≤" else value, np.inf if text[0] in ">≥" else value
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a risk is the risk of."""
-
-    name: str
-    event: str  # the state whose probability is the risk
-    label: str
-    window: str = ""
-    population: str = ""

@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from mindmerge_core.discovery.directions import BY_DATA, BY_KNOWLEDGE, UNSETTLED
+from mindmerge_core.discovery.method_names import LEARNER_NAMES
 from mindmerge_core.model.causes import risk_factors
 from mindmerge_core.model.knowledge import clinical_constraints
 from mindmerge_core.model.model import PREDICTIVE, Model
 from mindmerge_core.network.network import Network
-from mindmerge_core.views import risk_html
 from mindmerge_core.views.graph import Arc, matrix_arcs, model_arcs
-from mindmerge_core.views.risk_html import tag
-from mindmerge_core.views.wording import LEARNER_NAMES
+from mindmerge_core.views.html import tag, text_table
 
 # A pair that is not in the graph is a near miss from half the threshold, and at least this credibility.
 NEAR_MISS = 0.25
@@ -46,7 +45,7 @@ def details(model: Model, source: str, target: str) -> str:
         ]
         parts += [
             tag("b", "", f"Credibility {fusion.credibility[s, t]:.2f} of 1"),
-            risk_html.table(("Learner", "This way", "Reversed"), votes),
+            text_table(("Learner", "This way", "Reversed"), votes),
             tag("p", "mm-quiet", "Votes are the share of resamples in which a learner found the arc."),
         ]
     return "".join(parts)
@@ -63,7 +62,7 @@ def causes(model: Model, target: str) -> str:
     if not rows:
         return tag("p", "", f"Nothing in this graph is a cause of {label(target)}.")
     note = "These assume no hidden confounding. A predictive-only arc is not counted as a cause."
-    return risk_html.table(
+    return text_table(
         ("Risk factor", "Kind", "Shortest paths", "To estimate its effect, adjust for"), rows
     ) + tag("p", "mm-quiet", note)
 

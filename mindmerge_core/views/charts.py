@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mindmerge_core.views.figures import BLUE, GREY, ORANGE, styled
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 
 # Okabe–Ito colours, each with its own dashes, so that colour is never the only signal.
 _COLOURS = (ORANGE, BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31")

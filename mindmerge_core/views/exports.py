@@ -16,10 +16,9 @@ from mindmerge_core.network.inference import marginals
 from mindmerge_core.network.query import ask
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import ARC_STYLES, graph_data, model_arcs, vis_network_path
+from mindmerge_core.views.html import standalone_page, tag
 from mindmerge_core.views.kinds import KINDS
 from mindmerge_core.views.layout import GRAPHVIZ_LOCK
-from mindmerge_core.views.risk_html import tag
-from mindmerge_core.views.scenario import standalone_page
 from mindmerge_core.views.wording import DISCLAIMER
 
 

@@ -1,7 +1,7 @@
 """The patient-flow diagram."""
 
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 
 
 def flow_diagram(recipe: Recipe) -> str:

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from mindmerge_core.discovery.ensemble import Discovery
+from mindmerge_core.discovery.method_names import LEARNER_NAMES
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.views.graph import Arc, matrix_arcs
-from mindmerge_core.views.wording import LEARNER_NAMES
 
 
 class Stage(NamedTuple):

@@ -7,6 +7,7 @@ from importlib.metadata import packages_distributions, version
 
 import pandas as pd
 
+from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
@@ -16,8 +17,7 @@ from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views import performance, wording
 from mindmerge_core.views.exports import export
 from mindmerge_core.views.flow import flow_diagram
-from mindmerge_core.views.risk_html import bullets, frame, tag
-from mindmerge_core.views.scenario import standalone_page
+from mindmerge_core.views.html import bullets, html_table, standalone_page, tag
 from mindmerge_core.views.tables import node_table, selection_table
 
 _PACKAGES = ("mindmerge", "numpy", "scipy", "pandas", "numba", "scikit-learn", "c50py")
@@ -39,7 +39,7 @@ def report(recipe: Recipe, model: Model, results: Sequence[Validation]) -> str:
         + _blank("the clinical context, the objective and the intended use"),
         "Source of data and patient flow": flow_diagram(recipe)
         + _blank("the setting, the dates, who was eligible, and why the sample is this size"),
-        "Baseline characteristics": frame(baseline_table(cohort, plan))
+        "Baseline characteristics": html_table(baseline_table(cohort, plan))
         + tag("p", "mm-quiet", "Median (quartiles), or count (share of those known)."),
         "Outcome, predictors and bands": (
             tag(
@@ -48,7 +48,7 @@ def report(recipe: Recipe, model: Model, results: Sequence[Validation]) -> str:
                 f"{wording.outcome_heading(outcome)}: {outcome.name} = {outcome.event}. "
                 f"{wording.outcome_population(outcome)}.",
             )
-            + frame(pd.DataFrame(_definition(variable, recipe) for variable in model.network.variables))
+            + html_table(pd.DataFrame(_definition(variable, recipe) for variable in model.network.variables))
             + _blank(
                 "how and when the outcome and the predictors were measured, "
                 "and whether assessors were blinded"
@@ -59,7 +59,7 @@ def report(recipe: Recipe, model: Model, results: Sequence[Validation]) -> str:
         "The model": _model(model),
         "Performance": "".join(map(_performance, results)) + tag("p", "mm-quiet", performance.READING),
         "Subgroups": "".join(
-            tag("h3", "", f"By {r.description}") + frame(performance.subgroup_table(r))
+            tag("h3", "", f"By {r.description}") + html_table(performance.subgroup_table(r))
             for r in results
             if r.subgroups
         )
@@ -129,10 +129,10 @@ def _methods(recipe: Recipe, model: Model) -> str:
     settings, knowledge = recipe.settings, recipe.usable_knowledge
     selection = model.learning.selection if model.learning else {}
     rows = {
-        "Method": wording.method_name(settings.method),
+        "Method": method_name(settings.method),
         "Resamples": settings.resamples if settings.is_resampled else "none",
         "Threshold": settings.cutoff if settings.has_threshold else "none",
-        "Cycle breaker": wording.CYCLE_BREAKER_NAMES[settings.cycle_breaker],
+        "Cycle breaker": CYCLE_BREAKER_NAMES[settings.cycle_breaker],
         "λ₁ and λ₂": f"{settings.lambda1:g} and {settings.lambda2:g}",
         "Variable selection": "chi-square, Boruta and random forest" if selection else "none",
         "Pinned variables": ", ".join(sorted(recipe.plan.pinned)) or "none",
@@ -160,8 +160,8 @@ def _methods(recipe: Recipe, model: Model) -> str:
     )
     return (
         tag("p", "", method)
-        + frame(pd.DataFrame(rows.items(), columns=["Setting", "Value"]))
-        + (frame(selection_table(model)) if selection else "")
+        + html_table(pd.DataFrame(rows.items(), columns=["Setting", "Value"]))
+        + (html_table(selection_table(model)) if selection else "")
     )
 
 
@@ -183,7 +183,9 @@ def _model(model: Model) -> str:
     logistic = model.network.nodes[name].logistic
     own = ""
     if logistic:
-        own = tag("h3", "", "The outcome's main effects") + frame(node_table(model.network, name).fillna(""))
+        own = tag("h3", "", "The outcome's main effects") + html_table(
+            node_table(model.network, name).fillna("")
+        )
         own += tag(
             "p",
             "mm-quiet",
@@ -192,7 +194,7 @@ def _model(model: Model) -> str:
     return (
         f'<figure class="mm-drawing">{drawing[drawing.index("<svg") :]}'
         f"{tag('figcaption', 'mm-quiet', key)}</figure>"
-        + frame(arcs.set_axis(["From", "To", "Credibility", "Direction settled by", "Role"], axis=1))
+        + html_table(arcs.set_axis(["From", "To", "Credibility", "Direction settled by", "Role"], axis=1))
         + own
     )
 
@@ -201,18 +203,18 @@ def _performance(result: Validation) -> str:
     parts = [
         tag("h3", "", f"By {result.description}"),
         performance.forest_plot(result),
-        frame(performance.measures_table(result)),
+        html_table(performance.measures_table(result)),
         f'<div class="mm-figures">{"".join(chart.svg() for chart in performance.charts(result))}</div>',
     ]
     if transfer := result.transfer:
         parts += [
             tag("h3", "", f"How {transfer.name} differs"),
-            frame(pd.DataFrame(transfer.shifts)),
+            html_table(pd.DataFrame(transfer.shifts)),
             bullets(transfer.notes),
         ]
         parts += [
-            frame(performance.recalibration_table(result, transfer)),
+            html_table(performance.recalibration_table(result, transfer)),
             tag("p", "", performance.recurrence_summary(transfer)),
-            frame(pd.DataFrame(transfer.arcs)),
+            html_table(pd.DataFrame(transfer.arcs)),
         ]
     return "".join(parts)

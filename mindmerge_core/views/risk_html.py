@@ -4,24 +4,21 @@ from collections.abc import Sequence
 from html import escape
 
 import numpy as np
-import pandas as pd
 
 from mindmerge_core.network.explanation import Swing
 from mindmerge_core.network.matching import FEW_MATCHES, Matches
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.variables.variable import Outcome, Variable
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views import wording
+from mindmerge_core.views.html import tag
 from mindmerge_core.views.wording import percent, points
 
 # Past this width on the log-odds scale (a fivefold range of odds) an interval is called out.
 _WIDE = np.log(5)
 _NO_INTERVAL = "No interval is available"
-
-
-def tag(name: str, css: str, text: str) -> str:
-    return f'<{name} class="{css}">{escape(text)}</{name}>' if text else ""
 
 
 def risk_card(
@@ -170,17 +167,3 @@ def side_by_side(cells: Sequence[tuple[str, str, str]]) -> str:
         for head, figure, detail in cells
     )
     return f'<div class="mm-pair">{"".join(boxes)}</div>'
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    return f'<table class="mm-table"><tr>{head}</tr>{body}</table>'
-
-
-def frame(rows: pd.DataFrame) -> str:
-    return table(list(rows), rows.astype(str).to_numpy().tolist()) if len(rows) else ""
-
-
-def bullets(lines: Sequence[str]) -> str:
-    return f'<ul class="mm-list">{"".join(tag("li", "", line) for line in lines)}</ul>'

@@ -7,9 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mindmerge_core.records.records import HOUR, Records
+from mindmerge_core.rules.answer import Answer
 from mindmerge_core.rules.evaluation import FEW_EVENTS, METHODS, RulesEvaluation
 from mindmerge_core.rules.findings import abnormal_results
-from mindmerge_core.rules.lab_rules import Answer, LabRules
+from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.views.charts import Chart, Line, calibration_chart
 from mindmerge_core.views.figures import BLUE, GREY, ORANGE, styled

@@ -11,10 +11,9 @@ from mindmerge_core.network.inference import ImpossibleFindings, probability
 from mindmerge_core.network.matching import Matches
 from mindmerge_core.network.query import Question
 from mindmerge_core.network.risk import effect, risk
-from mindmerge_core.resources import ASSETS
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import risk_html, wording
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import bullets, standalone_page, tag
 from mindmerge_core.views.wording import percent, points
 
 
@@ -86,7 +85,7 @@ def observe_or_intervene(model: Model, question: Question) -> str:
         cells.append(
             ("Effect of setting it", f"{points(change.value)} points", f"{spread}against leaving it alone")
         )
-    return risk_html.side_by_side(cells) + risk_html.bullets(notes)
+    return risk_html.side_by_side(cells) + bullets(notes)
 
 
 def comparison(model: Model, scenarios: Mapping[str, Scenario], target: Mapping[str, Any]) -> str:
@@ -131,16 +130,3 @@ def printable_summary(
         ),
     ]
     return standalone_page("What-if summary", "\n".join(parts))
-
-
-def standalone_page(title: str, body: str) -> str:
-    """A page that can load nothing from anywhere."""
-    policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
-    style = (ASSETS / "style.css").read_text(encoding="utf-8")
-    return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-        '<meta name="viewport" content="width=device-width">'
-        f"{tag('title', '', title)}<style>{style}</style></head>"
-        f'<body class="mm-page"><main>{body}</main></body></html>'
-    )

@@ -5,35 +5,18 @@ from math import isfinite
 from numbers import Real
 from typing import Any
 
-from mindmerge_core.evaluation.schemes import COMPARATORS
+from mindmerge_core.discovery.method_names import method_name
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
-from mindmerge_core.variables.variable import Outcome, Variable
+from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 
 DISCLAIMER = "For research and teaching. Not a medical device."
 INTERVAL_LIMITS = (
     "The interval reflects the number of patients behind each table. It leaves out doubt about the graph, "
     "the bands, why values are missing, and whether your patients are like these."
 )
-CYCLE_BREAKER_NAMES = {
-    "cbamn": "CBAMN",
-    "dfs": "Coloured depth-first search",
-    "weakest": "Drop the weakest arc",
-}
-LEARNER_NAMES = {
-    "bic": "Tabu with BIC",
-    "bdeu": "Tabu with BDeu",
-    "bdla": "Tabu with BDla",
-    "mmhc": "MMHC",
-    "h2pc": "H2PC",
-}
-_METHOD_NAMES = {
-    "mindmerge": "The default",
-    "paper": "As published",
-    "het-en": "Five learners, fused once",
-    "voting": "Majority voting",
-}
 
 
 def percent(share: float) -> str:
@@ -89,13 +72,6 @@ def findings(network: Network, see: dict[str, Any], do: dict[str, Any]) -> str:
     return "; ".join(seen + done) or "No findings"
 
 
-def method_name(method: str) -> str:
-    learner = method.removesuffix("-en")
-    if learner in LEARNER_NAMES:
-        return f"{LEARNER_NAMES[learner]}, {'alone' if learner == method else 'resampled'} ({method})"
-    return f"{_METHOD_NAMES[method]} ({method})"
-
-
 def origin(model: Model) -> str:
     if model.learning is None:
         return "" if model.illustrative else f"Opened from {model.title}, which has no patient counts."
@@ -104,14 +80,6 @@ def origin(model: Model) -> str:
     return (
         f"Learned from {model.learning.n_patients:,} rows. Method: "
         f"{method_name(settings.method)}{resamples}, seed {settings.seed}."
-    )
-
-
-def model_name(name: str) -> str:
-    return (
-        COMPARATORS.get(name)
-        or {"mindmerge": "MINDMerge", "paper": "MINDMerge as published"}.get(name)
-        or method_name(name)
     )
 
 

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from mindmerge_core.discovery import samples
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import BASELINES, LEARNERS, METHODS, Settings
 from mindmerge_core.errors import Cancelled, InputError
 from mindmerge_core.evaluation.known_networks import random_network
-from mindmerge_core.evaluation.recovery import Sample, draw_sample
+from mindmerge_core.evaluation.sample import Sample, draw_sample
 from mindmerge_core.measures.graphs import recovery
+from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.runtime.runner import Runner
 
 SAMPLE = draw_sample(random_network(20, 3), 1000, 0)

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mindmerge_core.discovery.cbamn import cbamn
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.cycles import break_cycles
 from mindmerge_core.discovery.fusion import fuse
 from mindmerge_core.discovery.settings import CYCLE_BREAKERS, LEARNERS
+from mindmerge_core.model.knowledge import Knowledge
 
 WEIGHTS = st.integers(2, 9).flatmap(
     lambda d: arrays(

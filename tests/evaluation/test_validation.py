@@ -6,15 +6,16 @@ import pandas as pd
 import pytest
 
 from mindmerge_core import InputError, MINDMerge, read_cohort
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.folds import make_folds
 from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.evaluation.schemes import COMPARATORS
-from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_cohort
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.performance import verdict
 

@@ -8,7 +8,8 @@ from benchmarks.answers import covered
 from mindmerge_core import MINDMerge
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.network.inference import probability
-from mindmerge_core.network.network import Network, prior_weight
+from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import prior_weight
 from mindmerge_core.network.query import ask
 from mindmerge_core.network.risk import effect, risk
 

@@ -9,11 +9,12 @@ from sklearn.ensemble import RandomForestClassifier
 
 from mindmerge_core import MINDMerge
 from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.comparison import compare_imputations
 from mindmerge_core.preparation.description import baseline_table, incidence_table
 from mindmerge_core.preparation.forest import DEPTH, importances, make_splits
 from mindmerge_core.preparation.imputation import impute
-from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.preparation.selection import chi_square_p, select
 from mindmerge_core.runtime.runner import Runner
 

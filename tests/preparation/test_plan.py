@@ -7,7 +7,8 @@ import pytest
 from mindmerge_core import InputError, MINDMerge, read_cohort
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
-from mindmerge_core.preparation.plan import Choices, make_plan
+from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.variables.catalogue import concepts, recognise
 
 N = 200

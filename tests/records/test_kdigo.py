@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmerge_core.records.kdigo import creatinine_stages, onset_table, staging_notes, urine_stages
-from mindmerge_core.records.records import Track
+from mindmerge_core.records.track import Track
 
 H = 60
 

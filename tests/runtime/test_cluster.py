@@ -9,12 +9,13 @@ from distributed import Client
 
 from benchmarks.serving import free_port, wait_for_port
 from mindmerge_core import InputError, MINDMerge
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.internal import validate
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime import cluster
 from mindmerge_core.runtime.runner import Runner
 

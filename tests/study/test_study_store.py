@@ -17,14 +17,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmerge_core import InputError, MINDMerge, read_records
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import type_columns
-from mindmerge_core.discovery.constraints import Knowledge
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.formats.exchange import write_bif, write_xmlbif
 from mindmerge_core.formats.model_file import model_bytes, parse_model, parse_recipe
-from mindmerge_core.model.recipe import Cohort, Recipe
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.model.knowledge import Knowledge
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.study.study import LEARNED, Study

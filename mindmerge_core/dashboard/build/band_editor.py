@@ -11,7 +11,7 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, notes, uploader
 from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.variables.bands import parse_limits
 from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.variables.variable import Variable

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mindmerge_core.dashboard.build.cohort_panels import columns_panel
 from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, quiet, show_tabs, table
@@ -67,7 +68,7 @@ def _missing(recipe: Recipe) -> None:
             lambda found: results.update({COMPARISON: (recipe.plan, found)}),
             is_compiled=False,
         )
-    jobs.watch(COMPARISON)
+    job_progress.watch(COMPARISON)
     plan, distances = results.get(COMPARISON, (None, None))
     if plan is recipe.plan:
         quiet(

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.dashboard.build.recipe_in_hand import begin
-from mindmerge_core.model.recipe import Cohort
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.options import Design
 from mindmerge_core.records.records import Records

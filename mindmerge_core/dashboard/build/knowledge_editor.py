@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.widgets import bound, plain, quiet
-from mindmerge_core.discovery.constraints import MAX_PARENTS, Knowledge
-from mindmerge_core.model.knowledge import Edit, edited
+from mindmerge_core.discovery.constraints import MAX_PARENTS
+from mindmerge_core.model.knowledge import Edit, Knowledge, edited
 from mindmerge_core.variables.variable import Variable
 
 Store = Callable[[Knowledge], None]

@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import next_step
-from mindmerge_core.model.recipe import Cohort, Recipe
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import COHORT_NAME, teaching_cohort, teaching_model
-from mindmerge_core.preparation.plan import Choices
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.roles import suggest_outcome
 
 

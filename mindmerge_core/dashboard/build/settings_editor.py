@@ -9,6 +9,7 @@ import streamlit as st
 
 from mindmerge_core.dashboard.build.recipe_in_hand import change, choose
 from mindmerge_core.dashboard.widgets import bound, quiet
+from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.discovery.settings import (
     CYCLE_BREAKERS,
     MAX_RESAMPLES,
@@ -17,7 +18,6 @@ from mindmerge_core.discovery.settings import (
     Settings,
 )
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.views.wording import CYCLE_BREAKER_NAMES, method_name
 
 
 def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> None:

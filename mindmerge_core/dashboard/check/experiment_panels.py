@@ -7,6 +7,7 @@ import streamlit as st
 from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, quiet, show_tabs
+from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.evaluation.recovery import SWEEPS, Experiment, printed, summarise
 from mindmerge_core.measures.graphs import recovery
@@ -14,7 +15,6 @@ from mindmerge_core.network.network import Network
 from mindmerge_core.views.figures import sensitivity_lines, similarity_map
 from mindmerge_core.views.graph import Arc, graph_data
 from mindmerge_core.views.recovery import over_truth, results_table, stages
-from mindmerge_core.views.wording import CYCLE_BREAKER_NAMES, method_name
 
 _SYMBOLS = {"threshold": "θ", "lambda1": "λ₁", "lambda2": "λ₂"}
 

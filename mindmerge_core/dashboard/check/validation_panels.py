@@ -8,7 +8,8 @@ import streamlit as st
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, quiet, show_tabs
 from mindmerge_core.evaluation.validation import Transfer, Validation
-from mindmerge_core.study.study import RECALIBRATED, Entry
+from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.study import RECALIBRATED
 from mindmerge_core.views import performance
 
 

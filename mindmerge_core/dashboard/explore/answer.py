@@ -13,8 +13,8 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.network.explanation import swings
 from mindmerge_core.network.inference import probability
 from mindmerge_core.network.risk import risk
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
-from mindmerge_core.study.study import Entry
 from mindmerge_core.views import risk_html, scenario, wording
 
 MOST_SAVED = 8

@@ -10,7 +10,7 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import bound
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.query import sex_is_male
-from mindmerge_core.study.study import Entry
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views import wording
 

@@ -8,7 +8,8 @@ from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import quiet, uploader
 from mindmerge_core.formats.model_file import MODEL_SUFFIXES, model_bytes, parse_model, parse_recipe
-from mindmerge_core.study.study import OPENED, Entry
+from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.study import OPENED
 from mindmerge_core.views.exports import EXPORTERS
 from mindmerge_core.views.tables import inert_csv
 

@@ -4,9 +4,10 @@ import streamlit as st
 
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import bound
-from mindmerge_core.study.study import LEARNED, OPENED, RECALIBRATED, Entry
+from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.study import LEARNED, OPENED, RECALIBRATED
 from mindmerge_core.views import wording
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 
 EXAMPLES = {"example:icu": "ICU example (real patients)", "example:paper": "Teaching network (illustrative)"}
 

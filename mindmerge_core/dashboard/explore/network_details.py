@@ -12,9 +12,9 @@ from mindmerge_core.dashboard.state.learning_job import is_learning, refit
 from mindmerge_core.dashboard.widgets import bound, plain, quiet, table
 from mindmerge_core.model.causes import markov_blanket
 from mindmerge_core.model.knowledge import Edit, edited
-from mindmerge_core.study.study import Entry
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.views import arcs, risk_html
-from mindmerge_core.views.risk_html import tag
+from mindmerge_core.views.html import tag
 from mindmerge_core.views.tables import MOST_TABLE_ROWS, node_table
 
 

@@ -5,16 +5,18 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, plain, quiet, show_tabs
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.records import HOUR
+from mindmerge_core.rules.answer import Answer
 from mindmerge_core.rules.evaluation import evaluate_held_out
-from mindmerge_core.rules.lab_rules import Answer, LabRules
+from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.settings import HOSPITAL_DEATH, LANDMARK, MOST_TIMES
 from mindmerge_core.rules.windows import onsets
-from mindmerge_core.variables.variable import Outcome
+from mindmerge_core.variables.outcome import Outcome
 from mindmerge_core.views import risk_html
 from mindmerge_core.views import rules as views
 
@@ -113,7 +115,7 @@ def _evaluation(rules: LabRules) -> None:
                 partial(evaluate_held_out, rules, rules.records_),
                 lambda found: results.update({EVALUATION: (rules, found)}),
             )
-        jobs.watch(EVALUATION)
+        job_progress.watch(EVALUATION)
         return
     notes(views.evaluation_summary(result))
     for column, each in zip(st.columns(2), views.evaluation_charts(result), strict=True):

@@ -7,7 +7,7 @@ from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import notes, quiet, table
 from mindmerge_core.preparation.roles import id_column
-from mindmerge_core.study.study import Entry
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.views.tables import MOST_TABLE_ROWS, inert_csv, with_ids
 
 

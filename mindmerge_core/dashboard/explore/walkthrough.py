@@ -4,8 +4,8 @@ import streamlit as st
 
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.model.teaching import walkthrough
+from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
-from mindmerge_core.study.study import Entry
 
 
 def _go_to(step: int) -> None:

@@ -1,6 +1,7 @@
 """How the dashboard is being served: to its own machine, to signed-in users, or as a demonstration."""
 
 import os
+from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,3 +38,12 @@ def is_allowed(user: Any) -> bool:
     return str(user.get("email_verified")).lower() != "false" and str(
         user.get("email") or ""
     ).casefold() in allowed - {""}
+
+
+def owner() -> str | None:
+    """The name of the user's own folder, or None if they may not come in."""
+    if not is_shared():
+        return "local"
+    if not (st.user.get("is_logged_in") and is_allowed(st.user)):
+        return None
+    return sha256(f"{st.user.get('iss')} {st.user.get('sub')}".encode()).hexdigest()[:32]

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.shared.uploads import text_options
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
@@ -66,7 +67,7 @@ def records_source() -> None:
             help="8,000 open ICU stays (14 MB) from physionet.org",
         )
     with st.container():
-        jobs.watch(JOB)
+        job_progress.watch(JOB)
         if records := work().study.records:
             quiet(
                 " ".join(

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import SUFFIXES, WORKBOOKS, parse_cohort, sheet_names
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import uploader
-from mindmerge_core.model.recipe import Cohort
 
 _DECIMALS = {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is under two"}
 

@@ -10,14 +10,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from weakref import WeakSet
 
-import streamlit as st
-
 from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.state import keeping
-from mindmerge_core.dashboard.state.work import Job, Work, work
-from mindmerge_core.dashboard.widgets import plain
+from mindmerge_core.dashboard.state.job import Job
+from mindmerge_core.dashboard.state.work import Work, work
 from mindmerge_core.errors import Cancelled, InputError
-from mindmerge_core.runtime.runner import Progress, Runner
+from mindmerge_core.runtime.progress import Progress
+from mindmerge_core.runtime.runner import Runner
 
 POLL_SECONDS = 0.25
 _queue = ThreadPoolExecutor(1, "mindmerge-job")
@@ -94,28 +93,7 @@ def is_running(name: str) -> bool:
     return name in work().jobs
 
 
-def watch(name: str, show_so_far: Callable[[Any], None] | None = None) -> None:
-    """The job's progress and its Cancel button, or why it ended without a result."""
-    if is_running(name):
-        _progress(name, show_so_far)
-    elif note := work().job_notes.get(name):
-        st.warning(plain(note))
-
-
-@st.fragment(run_every=POLL_SECONDS)
-def _progress(name: str, show_so_far: Callable[[Any], None] | None) -> None:
-    job = work().jobs.get(name)
-    if job is None or job.future.done():
-        st.rerun()
-    stage, done, total = job.progress.stage, job.progress.done, job.progress.total
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(done / max(total, 1), 1.0), plain(stage) + f" ({done} of {total})" * (total > 1))
-        st.button("Cancel", key=f"cancel {name}", on_click=_cancel, args=(name,))
-    if show_so_far and job.progress.so_far:
-        show_so_far(job.progress.so_far)
-
-
-def _cancel(name: str) -> None:
+def cancel(name: str) -> None:
     if job := work().jobs.pop(name, None):
         job.progress.cancelled.set()
         work().job_notes[name] = "Cancelled. Nothing was changed."

@@ -4,18 +4,18 @@ from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.study.study import Entry
+from mindmerge_core.study.entry import Entry
 
-JOB = "learning"
+LEARNING_JOB = "learning"
 
 
 def is_learning() -> bool:
-    return jobs.is_running(JOB)
+    return jobs.is_running(LEARNING_JOB)
 
 
 def learn(recipe: Recipe) -> None:
     study = work().study
-    jobs.start(JOB, recipe.learn, lambda model: study.adopt(model, recipe))
+    jobs.start(LEARNING_JOB, recipe.learn, lambda model: study.adopt(model, recipe))
 
 
 def refit(entry: Entry, recipe: Recipe) -> None:
@@ -27,8 +27,4 @@ def refit(entry: Entry, recipe: Recipe) -> None:
             study.recipe = recipe
         study.adopt(model, recipe)
 
-    jobs.start(JOB, recipe.learn, keep)
-
-
-def watch_learning() -> None:
-    jobs.watch(JOB)
+    jobs.start(LEARNING_JOB, recipe.learn, keep)

@@ -1,7 +1,6 @@
 """One browser session's work. Nothing here is shared between users but the built-in examples."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from threading import RLock
@@ -9,20 +8,14 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from mindmerge_core.dashboard.state.job import Job
 from mindmerge_core.formats.model_file import open_model
-from mindmerge_core.runtime.runner import Progress
-from mindmerge_core.study.study import Entry, Study
+from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import Saved, StudyStore
 
 Result = TypeVar("Result")
 _example = cache(open_model)
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    future: Future[Any]
-    progress: Progress
-    keep: Callable[[Any], object]
 
 
 @dataclass(eq=False)

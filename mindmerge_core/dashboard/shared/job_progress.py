@@ -1,0 +1,38 @@
+"""A running job's progress bar and Cancel button."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from mindmerge_core.dashboard.state.jobs import cancel, is_running
+from mindmerge_core.dashboard.state.learning_job import LEARNING_JOB
+from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.widgets import plain
+
+POLL_SECONDS = 0.25
+
+
+def watch(name: str, show_so_far: Callable[[Any], None] | None = None) -> None:
+    """The job's progress and its Cancel button, or why it ended without a result."""
+    if is_running(name):
+        _progress(name, show_so_far)
+    elif note := work().job_notes.get(name):
+        st.warning(plain(note))
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(name: str, show_so_far: Callable[[Any], None] | None) -> None:
+    job = work().jobs.get(name)
+    if job is None or job.future.done():
+        st.rerun()
+    stage, done, total = job.progress.stage, job.progress.done, job.progress.total
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(done / max(total, 1), 1.0), plain(stage) + f" ({done} of {total})" * (total > 1))
+        st.button("Cancel", key=f"cancel {name}", on_click=cancel, args=(name,))
+    if show_so_far and job.progress.so_far:
+        show_so_far(job.progress.so_far)
+
+
+def watch_learning() -> None:
+    watch(LEARNING_JOB)

@@ -1,0 +1,76 @@
+"""Choosing and fitting the outcome's model: a plain table, or a logistic one with or without pair terms."""
+
+from math import prod
+
+import numpy as np
+
+from mindmerge_core.fitting import regression
+from mindmerge_core.fitting.counts import count_family, prior_counts
+from mindmerge_core.fitting.regression import Form
+from mindmerge_core.fitting.training import Training
+from mindmerge_core.network.logistic import Logistic
+from mindmerge_core.network.node import prior_weight
+
+PENALTIES, INTERACTION_PENALTIES = (64.0, 32.0, 16.0, 4.0, 1.0, 0.25), (256.0, 64.0, 8.0, 1.0)
+# The penalty while the blanks are redrawn.
+WORKING_PENALTY = 8.0
+MOST_COEFFICIENTS = 700
+# Within this much log loss the more flexible form wins, because its intervals assume less.
+NEAR_TIE = 1.0
+# While the blanks are redrawn, the outcome has a plain table if that has this many patients for each row.
+_AMPLE = 20
+
+
+class OutcomeFitter:
+    def __init__(self, training: Training, parents: list[list[int]]) -> None:
+        self.child, self.event = training.locate_outcome()
+        self.parents, self.arity = parents[self.child], training.arity
+        self.shape = tuple(self.arity[self.parents].tolist())
+        self.ordered = tuple(training.variables[parent].bands is not None for parent in self.parents)
+        self.events = training.codes[self.child] == self.event
+        self.coefficients: np.ndarray | None = None
+
+    def working_table(self, copy: np.ndarray) -> dict[int, np.ndarray]:
+        """The outcome's table for the next sweep, unless a plain one will do."""
+        if _AMPLE * prod(self.shape) <= len(self.events):
+            return {}
+        form = Form(self.shape, self.ordered, WORKING_PENALTY)
+        self.coefficients = regression.fit(form, copy[None, self.parents], self.events, self.coefficients)
+        return {
+            self.child: Logistic(form.terms, self.coefficients, np.empty(0)).table(self.shape, self.event)
+        }
+
+    def choose(self, copies: np.ndarray) -> Logistic | None:
+        """The logistic model with the lowest leave-one-out log loss; None if a plain table does as well."""
+        if not self.parents:
+            return None
+        states, tried = copies[:, self.parents], dict[Form, tuple[float, np.ndarray]]()
+
+        def loss(form: Form) -> float:
+            if form not in tried:
+                coefficients = regression.fit(form, states[:1], self.events, self.coefficients)
+                tried[form] = (
+                    regression.left_out_loss(form, states[0], self.events, coefficients),
+                    coefficients,
+                )
+            return tried[form][0]
+
+        best = min((Form(self.shape, self.ordered, penalty) for penalty in PENALTIES), key=loss)
+        self.coefficients = tried[best][1]
+        if 0 < (sum(self.shape) ** 2 - sum(size**2 for size in self.shape)) // 2 <= MOST_COEFFICIENTS:
+            for penalty in INTERACTION_PENALTIES:
+                richer = Form(self.shape, self.ordered, best.penalty, penalty)
+                if loss(richer) > loss(best) + NEAR_TIE:
+                    break
+                best = richer
+        if self._plain_loss(copies[0]) <= loss(best) + NEAR_TIE:
+            return None
+        coefficients = regression.fit(best, states, self.events, tried[best][1])
+        return regression.with_covariance(best, states, self.events, coefficients)
+
+    def _plain_loss(self, copy: np.ndarray) -> float:
+        counts = count_family(copy, [*self.parents, self.child], self.arity)
+        left_out = (counts - 1 + prior_counts(counts)) / (
+            counts.sum(axis=-1, keepdims=True) - 1 + prior_weight(2)
+        ).clip(1e-9)
+        return float(-(counts[counts > 0] * np.log(left_out[counts > 0])).sum())
