@@ -38,7 +38,8 @@ def main() -> None:
 
 
 def _show(page: st.Page, owner: str) -> None:
-    current, notices = keeping.attach(owner), st.empty()
+    current = keeping.attach(owner)
+    notices = st.empty()
     jobs.collect(current)
     try:
         with attempt():

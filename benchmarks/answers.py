@@ -34,11 +34,13 @@ def as_states(network: Network, n_rows: int, seed: int, blank: float = 0.0) -> p
 
 def batches() -> Rows:
     """Scoring 10,000 patients on Alarm against pyAgrum, in rows a second, with the largest difference"""
-    network, peer = standard("alarm"), pyagrum.loadBN(str(data("networks", "alarm.bif")))
+    network = standard("alarm")
+    peer = pyagrum.loadBN(str(data("networks", "alarm.bif")))
     for target, blank in product(("HYPOVOLEMIA", "BP"), (0.0, 0.3)):
         patients = as_states(network, 10_000, SEED, blank).drop(columns=target)
         wanted = {target: network.variable(target).states[0]}
-        engine, theirs = pyagrum.LazyPropagation(peer), []
+        engine = pyagrum.LazyPropagation(peer)
+        theirs = []
         engine.setNumberOfThreads(1)
         engine.setTargets({target})
         findings = [
@@ -65,8 +67,10 @@ def covered(
     name: str, target: str, n_rows: int, blank: float, seed: int, learns_graph: bool
 ) -> tuple[list[bool], list[bool]]:
     """Whether the intervals hold the true risk: for the target's table rows, and for random patients."""
-    truth, random = standard(name), np.random.default_rng([seed, 3])
-    event, patients = truth.variable(target).states[0], as_states(truth, n_rows, seed, blank)
+    truth = standard(name)
+    random = np.random.default_rng([seed, 3])
+    event = truth.variable(target).states[0]
+    patients = as_states(truth, n_rows, seed, blank)
     patients[target] = as_states(truth, n_rows, seed)[target]
     fitted = (
         MINDMerge(target, event=event, random_state=seed).fit(patients).model_.network
@@ -95,7 +99,8 @@ def covered(
 
 
 def _on_true_graph(truth: Network, patients: pd.DataFrame, target: str, seed: int) -> Network:
-    codes, position = encode(truth.variables, patients).codes, list(truth.nodes).index(target)
+    codes = encode(truth.variables, patients).codes
+    position = list(truth.nodes).index(target)
     outcome = Outcome(target, truth.variable(target).states[0], target)
     training = Training(truth.variables, codes, impute(codes, {}, position, seed, Runner()), outcome)
     return fit_network(training, truth.adjacency, len(truth.variable(target).states) == 2, seed, Runner())

@@ -45,7 +45,8 @@ def settle(page: Page) -> None:
 
 def waits(page: Page, n_clicks: int = CLICKS) -> list[float]:
     """In milliseconds, as BUN goes back and forth between two bands."""
-    field, times = page.get_by_label("BUN (mg/dL)", exact=True), []
+    field = page.get_by_label("BUN (mg/dL)", exact=True)
+    times = []
     for number in range(n_clicks):
         field.fill(("60", "10")[number % 2])
         page.evaluate(STOPWATCH)
@@ -87,7 +88,8 @@ def clicks() -> Rows:
         serve(Path(folder)) as ours,
         serve(Path(folder), empty) as bare,
     ):
-        page, reference = browser.new_page(), browser.new_page()
+        page = browser.new_page()
+        reference = browser.new_page()
         for tab, address in ((page, ours), (reference, bare)):
             tab.goto(address)
             settle(tab)

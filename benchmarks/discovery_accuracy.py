@@ -16,7 +16,8 @@ from mindmerge_core.evaluation.sample import Sample, draw_sample
 from mindmerge_core.measures.graphs import recovery
 from mindmerge_core.runtime.runner import Runner
 
-FIRST_SEED, SIZES = 5000, (500, 1000, 2000, 5000)
+FIRST_SEED = 5000
+SIZES = (500, 1000, 2000, 5000)
 
 
 def samples(name: str, n_rows: int, count: int) -> Iterator[Sample]:
@@ -58,7 +59,8 @@ def credibility() -> Rows:
     for name in ("alarm", "child", "insurance", "sachs", "asia", "random"):
         counts = []
         for sample in (sample for n_rows in SIZES for sample in samples(name, n_rows, 8)):
-            run, real = sample.discover("mindmerge", Runner()), sample.truth | sample.truth.T
+            run = sample.discover("mindmerge", Runner())
+            real = sample.truth | sample.truth.T
             credible = run.dag & (run.fusion.credibility >= 0.9)
             settled = (
                 run.dag & real & (direction_status(run.dag, run.fusion.votes, sample.constraints) == BY_DATA)
@@ -90,10 +92,8 @@ def skeletons() -> Rows:
             codes = np.array([np.unique(column, return_inverse=True)[1] for column in sample.codes], np.uint8)
             for key, find in zip(counts, SKELETONS.values(), strict=True):
                 found = find(make_statistics(codes, codes.max(axis=1) + 1), sample.constraints.allowed)
-                ours, other = (
-                    set(map(tuple, np.argwhere(np.triu(found)).tolist())),
-                    set(map(tuple, theirs[key])),
-                )
+                ours = set(map(tuple, np.argwhere(np.triu(found)).tolist()))
+                other = set(map(tuple, theirs[key]))
                 counts[key] += len(ours & other), len(ours | other)
         yield {
             "Network": name,

@@ -42,13 +42,15 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def _by_command(folder: Path, arguments: str) -> tuple[float, float]:
-    start, command = time.perf_counter(), [sys.executable, "-m", "mindmerge_core.cli", *arguments.split()]
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "mindmerge_core.cli", *arguments.split()]
     peak = subprocess.check_output([sys.executable, "-c", _MEASURE, *command], cwd=folder)
     return time.perf_counter() - start, int(peak) / 1024
 
 
 def _by_api(folder: Path) -> dict[str, float]:
-    cohort, model = partial(read_cohort, folder / "cohort.csv"), MINDMerge.load(folder / "m.mindmerge")
+    cohort = partial(read_cohort, folder / "cohort.csv")
+    model = MINDMerge.load(folder / "m.mindmerge")
     tasks: dict[str, Callable[[], Any]] = {
         "Learn": lambda: MINDMerge("aki").fit(cohort()),
         "One risk": lambda: model.risk({"age": 68}),

@@ -36,7 +36,8 @@ def agrum_learner(sample: Sample) -> Any:
 
 
 def miic(sample: Sample) -> np.ndarray:
-    learner, dag = agrum_learner(sample), np.zeros_like(sample.truth)
+    learner = agrum_learner(sample)
+    dag = np.zeros_like(sample.truth)
     learner.useMIIC()
     for arc in learner.learnDAG().arcs():
         dag[arc] = True

@@ -34,31 +34,26 @@ def _prepared(cohort: pd.DataFrame, runner: Runner) -> Training:
     return prepare(cohort, make_plan(cohort, Choices("aki")), Settings(), Knowledge(), runner)[0]
 
 
+def _row(step: str, peer: str, theirs: float, ours: float) -> dict[str, object]:
+    return {"Step": step, "Peer": peer, "Theirs": theirs, "Ours": ours, "Ratio": theirs / ours}
+
+
 def preparation() -> Rows:
     """Preparing icu2012 against the peers, in seconds on one core"""
     from boruta import BorutaPy
     from sklearn.ensemble import RandomForestClassifier
 
-    cohort, runner = read_cohort(data("cohorts", "icu2012.csv")), Runner(1)
+    cohort = read_cohort(data("cohorts", "icu2012.csv"))
+    runner = Runner(1)
     plan = make_plan(cohort, Choices("aki"))
     assert plan.outcome
-    coded, row = (
-        pipeline.coded(cohort, plan.variables, 0),
-        lambda step, peer, theirs, ours: {
-            "Step": step,
-            "Peer": peer,
-            "Theirs": theirs,
-            "Ours": ours,
-            "Ratio": theirs / ours,
-        },
-    )
-    design, target = (
-        make_design(coded.codes, coded.measured, coded.position(plan.outcome)),
-        coded.position(plan.outcome) or 0,
-    )
+    coded = pipeline.coded(cohort, plan.variables, 0)
+
+    design = make_design(coded.codes, coded.measured, coded.position(plan.outcome))
+    target = coded.position(plan.outcome) or 0
     uses = [[int(span.start in own) for span in design.spans] for own in design.predictors]
     theirs = run_r("mice.R", cohort[[variable.name for variable in coded.variables]], json.dumps(uses))
-    yield row(
+    yield _row(
         "Imputation",
         "mice, same predictors",
         theirs,
@@ -68,16 +63,14 @@ def preparation() -> Rows:
     training = _prepared(cohort, runner)
     constraints = clinical_constraints(training.variables, plan.outcome, Knowledge())
     ensemble = seconds(partial(discover, training.copies, training.arity, constraints, Settings(), runner))
-    yield row(
+    yield _row(
         "All default preparation", "our ensemble", ensemble, seconds(partial(_prepared, cohort, runner))
     )
 
-    filled, boruta = (
-        coded.imputed(plan.outcome, 0, runner)[0],
-        BorutaPy(RandomForestClassifier(max_depth=5), random_state=0),
-    )
+    filled = coded.imputed(plan.outcome, 0, runner)[0]
+    boruta = BorutaPy(RandomForestClassifier(max_depth=5), random_state=0)
     theirs = seconds(partial(boruta.fit, np.delete(filled, target, axis=0).T, filled[target]), 1)
-    yield row(
+    yield _row(
         "Selection",
         "BorutaPy",
         theirs,
@@ -129,7 +122,8 @@ def long_scaling() -> Rows:
 
 def kdigo() -> Rows:
     """Stays with AKI by us and by pyAKI, among 1,000 of set-a with creatinine, urine and a weight"""
-    records, names = read_records(data("physionet2012", "set-a.tar.gz")), ("creatinine", "urine", "weight")
+    records = read_records(data("physionet2012", "set-a.tar.gz"))
+    names = ("creatinine", "urine", "weight")
     stays = sorted(set.intersection(*(set(records.tracks[name].stay.tolist()) for name in names)))[:1000]
     events = pd.concat(
         pd.DataFrame({"stay_id": t.stay, "minute": t.minute, "variable": n, "value": t.value})
@@ -157,10 +151,8 @@ def kdigo() -> Rows:
         ).stdout
     stages = pd.read_csv(io.BytesIO(printed), index_col="stay_id").reindex(stays)
     for criteria in ("creatinine", "urine"):
-        ours, theirs = (
-            find_injury(records, criteria).stage[stays],
-            stages.filter(like=criteria).max(axis=1).to_numpy(),
-        )
+        ours = find_injury(records, criteria).stage[stays]
+        theirs = stages.filter(like=criteria).max(axis=1).to_numpy()
         counts = {
             "Both": (ours > 0) & (theirs > 0),
             "Only we": (ours > 0) & (theirs == 0),

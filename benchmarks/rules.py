@@ -28,10 +28,8 @@ def _ours(n_findings: int) -> tuple[float, dict[int, tuple[int, int]]]:
     flags, events = _windows(n_findings)
 
     def answer() -> Rules:
-        evidence, times = (
-            Evidence(flags.view(np.uint8), events, np.arange(N_WINDOWS) // 20),
-            np.ones(n_findings, int),
-        )
+        evidence = Evidence(flags.view(np.uint8), events, np.arange(N_WINDOWS) // 20)
+        times = np.ones(n_findings, int)
         rules = evidence.rules(times)
         evidence.patients(times, rules.members[by_causality(rules).rules[:10]])
         return rules
@@ -47,7 +45,8 @@ def rules_speed() -> Rows:
 
     (ours, rules), peak = in_fresh_process(_ours, 12)
     flags, events = _windows(12)
-    table, found = pd.DataFrame(np.column_stack([*flags, events])), []
+    table = pd.DataFrame(np.column_stack([*flags, events]))
+    found = []
     theirs = seconds(lambda: found.append(fpgrowth(table, min_support=0.5 / N_WINDOWS)), 1)
     counts = {
         sum(1 << item for item in items): round(share * N_WINDOWS) for share, items in found[0].to_numpy()

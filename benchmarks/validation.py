@@ -43,7 +43,8 @@ def auc() -> Rows:
 
 def comparators() -> Rows:
     """Every model's AUC by 5-fold cross-validation, and frozen at the other hospital"""
-    others, recipes = ["paper", *COMPARATORS], {name: _recipe(name) for name in COHORTS}
+    others = ["paper", *COMPARATORS]
+    recipes = {name: _recipe(name) for name in COHORTS}
     results = {name: validate(recipe, "cv", others, Runner()) for name, recipe in recipes.items()}
     for here, there in (COHORTS[1:], COHORTS[:0:-1]):
         model = recipes[here].learn(Runner())
@@ -63,10 +64,8 @@ def folds() -> Rows:
     """Five folds against one fit of all rows, in seconds on all cores"""
     for name in COHORTS[:2]:
         recipe = _recipe(name)
-        one, five = (
-            seconds(partial(recipe.learn, Runner()), 2),
-            seconds(partial(validate, recipe, "cv", [], Runner()), 1),
-        )
+        one = seconds(partial(recipe.learn, Runner()), 2)
+        five = seconds(partial(validate, recipe, "cv", [], Runner()), 1)
         yield {"Cohort": name, "One fit": one, "Five folds": five, "Ratio": five / one}
 
 

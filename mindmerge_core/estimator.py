@@ -60,13 +60,30 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         n_jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.outcome, self.event, self.window, self.population = outcome, event, window, population
-        self.method, self.n_resamples, self.threshold = method, n_resamples, threshold
-        self.lambda1, self.lambda2, self.cycle_breaker = lambda1, lambda2, cycle_breaker
-        self.tiers, self.forbidden, self.required, self.max_parents = tiers, forbidden, required, max_parents
-        self.include, self.exclude, self.units, self.band_limits = include, exclude, units, band_limits
-        self.read_as, self.select, self.pinned = read_as, select, pinned
-        self.random_state, self.n_jobs, self.scheduler = random_state, n_jobs, scheduler
+        self.outcome = outcome
+        self.event = event
+        self.window = window
+        self.population = population
+        self.method = method
+        self.n_resamples = n_resamples
+        self.threshold = threshold
+        self.lambda1 = lambda1
+        self.lambda2 = lambda2
+        self.cycle_breaker = cycle_breaker
+        self.tiers = tiers
+        self.forbidden = forbidden
+        self.required = required
+        self.max_parents = max_parents
+        self.include = include
+        self.exclude = exclude
+        self.units = units
+        self.band_limits = band_limits
+        self.read_as = read_as
+        self.select = select
+        self.pinned = pinned
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.scheduler = scheduler
 
     def fit(self, cohort: pd.DataFrame, y: Any = None) -> Self:
         """The outcome is a column of the cohort, or `y`."""
@@ -86,7 +103,9 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
             seed,
             self.select,
         )
-        runner, outcome, raw = Runner(self.n_jobs, scheduler=self.scheduler), self.outcome, _as_frame(cohort)
+        runner = Runner(self.n_jobs, scheduler=self.scheduler)
+        outcome = self.outcome
+        raw = _as_frame(cohort)
         if y is not None:
             outcome = outcome or str(getattr(y, "name", None) or "outcome")
             raw = raw.assign(**{outcome: np.asarray(y)})
@@ -125,7 +144,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Self:
         """Open a `.mindmerge`, BIF or XMLBIF file, `example:icu` or `example:paper`."""
-        model, estimator = open_model(source), cls()
+        model = open_model(source)
+        estimator = cls()
         if outcome := model.network.outcome:
             estimator.set_params(outcome=outcome.name, event=outcome.event, window=outcome.window)
         if model.learning:
@@ -172,7 +192,9 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
 
     def _adopt(self, model: Model) -> None:
         self.__dict__.pop("network_", None)
-        self.model_, self.arcs_, self.notes_ = model, model.arcs.copy(), list(model.notes)
+        self.model_ = model
+        self.arcs_ = model.arcs.copy()
+        self.notes_ = list(model.notes)
         if outcome := model.network.outcome:
             self._set_classes(np.array(model.network.variable(outcome.name).states))
 

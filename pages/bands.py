@@ -9,7 +9,8 @@ from mindmerge_core.preparation.columns import numbers_in
 from mindmerge_core.views.figures import band_histogram
 from mindmerge_core.views.risk_html import band_heading
 
-COLUMNS, PER_PAGE = 3, 30
+COLUMNS = 3
+PER_PAGE = 30
 page_title("Bands")
 
 if recipe := recipe_or_directions():

@@ -44,7 +44,8 @@ with right:
             "and you will see what was done."
         )
     else:
-        patients, plan = recipe.cohort.table, None
+        patients = recipe.cohort.table
+        plan = None
         st.header(
             plain(f"{recipe.cohort.name}: {len(patients):,} rows, {patients.shape[1]:,} columns"),
             anchor=False,

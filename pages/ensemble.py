@@ -20,7 +20,8 @@ study = work().study
 page_title("Ensemble")
 
 if recipe := recipe_or_directions():
-    plan, is_ready = recipe.plan, False
+    plan = recipe.plan
+    is_ready = False
     left, right = st.columns([1, 2.6], gap="medium")
     with left:
         quiet(

@@ -33,7 +33,8 @@ def chosen_records() -> Records:
 
 
 def chosen_settings(records: Records) -> RuleSettings:
-    known, usual = outcomes(records), RuleSettings()
+    known = outcomes(records)
+    usual = RuleSettings()
     kept: dict[str, Any] = {"persist_state": "session"}
     # A source that knows death only to the day opens on an outcome that it can answer.
     first = int(records.death_precision > 1 and HOSPITAL_DEATH in known)

@@ -17,8 +17,11 @@ from mindmerge_core.network.inference import marginals
 from mindmerge_core.views import arcs, scenario
 from mindmerge_core.views.graph import graph_data, model_arcs
 
-entry, results = work().entry, work().results
-model, network, (target,) = entry.model, entry.model.network, entry.target
+entry = work().entry
+results = work().results
+model = entry.model
+network = entry.model.network
+(target,) = entry.target
 selected: Selection = results.get("selected", ())
 selected = selected if network.nodes.keys() >= set(selected) else ()
 
@@ -49,7 +52,8 @@ with st.container(key="inline-header", horizontal=True, vertical_alignment="cent
     show_standing(entry)
 drawing, side = st.columns([3.7, 1])
 
-chances, captions = None, None
+chances = None
+captions = None
 with side:
     with st.container(), attempt():
         chances = marginals(network, entry.question)

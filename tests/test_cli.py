@@ -22,10 +22,8 @@ def test_learn_arcs_and_risk_give_what_the_api_gives(command, patients, fitted, 
     assert (status, out) == (0, "") and "patient_id was set aside" in err
     arcs = pd.read_csv(io.StringIO(command("arcs", model)[1]))
     assert arcs.iloc[:, :3].to_dict() == fitted.arcs_[["source", "target", "credibility"]].to_dict()
-    answer, expected = (
-        json.loads(command("risk", model, "--see", "age=68", "--do", "bun=34", "--json")[1]),
-        fitted.risk({"age": 68}, {"bun": 34}),
-    )
+    answer = json.loads(command("risk", model, "--see", "age=68", "--do", "bun=34", "--json")[1])
+    expected = fitted.risk({"age": 68}, {"bun": 34})
     assert [answer[key] for key in ("risk", "low", "high")] == pytest.approx(
         [expected.value, expected.low, expected.high]
     )

@@ -56,5 +56,6 @@ def test_the_lessons_answers_are_true():
         return teaching_model().risk(target=target, **findings).value
 
     assert chance(see={"potassium": "high"}) > chance(do={"potassium": "high"}) == pytest.approx(chance())
-    high, ill = {"hco3": "high"}, {"pulmonary_disease": "yes"}
+    high = {"hco3": "high"}
+    ill = {"pulmonary_disease": "yes"}
     assert chance(high) < chance(high, see=ill) > chance(high, see={**ill, "asthma": "yes"})

@@ -103,7 +103,8 @@ def test_a_required_arc_is_kept_against_the_data_but_none_leaves_the_outcome(pat
 
 
 def test_the_icu_example_is_what_the_product_learns_today(icu):
-    learned, example = MINDMerge("aki").fit(icu), MINDMerge.load("example:icu")
+    learned = MINDMerge("aki").fit(icu)
+    example = MINDMerge.load("example:icu")
     # Another processor rounds the imputation differently, which can move a weak arc.
     assert len(links(learned) & links(example)) >= 0.85 * len(links(example))
     for see in ({}, {"age": 68, "bun": 34}):

@@ -27,7 +27,8 @@ def gzip_bomb(path):
 
 def stray_cell(path):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["ZZ1000000"] = "age", 1
+    book.active["A1"] = "age"
+    book.active["ZZ1000000"] = 1
     book.save(path)
 
 

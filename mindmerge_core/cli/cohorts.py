@@ -22,10 +22,8 @@ from mindmerge_core.views.tables import inert_csv, with_ids
 
 
 def _planned(options: Namespace, settings: Settings, knowledge: Knowledge) -> Recipe:
-    title, credit = (
-        getattr(options, "title", None) or Path(options.cohort).name,
-        getattr(options, "credit", ""),
-    )
+    title = getattr(options, "title", None) or Path(options.cohort).name
+    credit = getattr(options, "credit", "")
     cohort = Cohort(title, read_table(options.cohort, options), credit)
     choices = Choices(
         **{
@@ -64,7 +62,8 @@ def learning_recipe(options: Namespace) -> Recipe:
 
 
 def learn(options: Namespace) -> None:
-    output, recipe = output_path(options.output, options.cohort), learning_recipe(options)
+    output = output_path(options.output, options.cohort)
+    recipe = learning_recipe(options)
     with reporting(options) as runner:
         save_model(model := recipe.learn(runner), output, recipe if options.with_patients else None)
     note(*model.notes[len(recipe.plan.all_notes()) :])

@@ -17,7 +17,8 @@ def note(*lines: str) -> None:
 @contextmanager
 def reporting(options: Namespace) -> Iterator[Runner]:
     """A runner whose longer stages are named on standard error."""
-    runner, finished = Runner(options.jobs, scheduler=getattr(options, "scheduler", None)), threading.Event()
+    runner = Runner(options.jobs, scheduler=getattr(options, "scheduler", None))
+    finished = threading.Event()
 
     def watch() -> None:
         named = runner.progress.stage

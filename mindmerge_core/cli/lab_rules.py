@@ -25,7 +25,8 @@ def rules(options: Namespace) -> None:
     findings = {name: int(times) if times.isdecimal() else -1 for name, times in options.finding}
     if len(findings) < len(options.finding):
         raise InputError("A finding is given twice. Give it once, with the number of times that it occurred.")
-    records, other = read_source(options.source, options), options.test and read_source(options.test, options)
+    records = read_source(options.source, options)
+    other = options.test and read_source(options.test, options)
     note(*filter(None, [records.credit * records.synthetic]))
     with reporting(options) as runner:
         if options.stay or findings:

@@ -54,8 +54,11 @@ def arcs(options: Namespace) -> None:
 
 def risk(options: Namespace) -> None:
     model = _open(options)
-    see, do, target = _findings(model, options.see), _findings(model, options.do), _target(model, options)
-    answer, about = model.risk(see, do, target), model.describe_target(target)
+    see = _findings(model, options.see)
+    do = _findings(model, options.do)
+    target = _target(model, options)
+    answer = model.risk(see, do, target)
+    about = model.describe_target(target)
     if do:
         note(*intervention_caveats(model, ask(model.network, see, do, target)))
     if options.json:
@@ -86,9 +89,11 @@ def risk(options: Namespace) -> None:
 
 
 def score(options: Namespace) -> None:
-    model, patients = _open(options), read_table(options.patients, options)
+    model = _open(options)
+    patients = read_table(options.patients, options)
     target = _target(model, options)
-    scores, about = model.score(patients, target), model.describe_target(target)
+    scores = model.score(patients, target)
+    about = model.describe_target(target)
     note(
         *patients.attrs["notes"],
         *scores.attrs["notes"],

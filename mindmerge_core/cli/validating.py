@@ -24,7 +24,8 @@ def validate(options: Namespace) -> None:
     if options.recalibrated and not options.external:
         raise InputError("--recalibrated needs the cohort to recalibrate to, as --external FILE.")
     other = options.external and Cohort(Path(options.external).name, read_table(options.external, options))
-    recipe, updated = learning_recipe(options), None
+    recipe = learning_recipe(options)
+    updated = None
     validation.planned_outcome(recipe)
     with reporting(options) as runner:
         model = recipe.learn(runner) if other or options.report or options.output else None

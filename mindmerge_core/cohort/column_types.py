@@ -61,11 +61,14 @@ def _type_column(
     levels: set[str],
     notes: list[str],
 ) -> pd.Series:
-    counts, lower = np.bincount(positions, minlength=len(texts)), texts.str.lower()
+    counts = np.bincount(positions, minlength=len(texts))
+    lower = texts.str.lower()
     lower = lower.mask(lower.isin([level.lower() for level in levels if level]), "a level")
-    blank, doubtful = lower.isin(BLANKS).to_numpy(), lower.isin(BLANKS_AMONG_NUMBERS).to_numpy()
+    blank = lower.isin(BLANKS).to_numpy()
+    doubtful = lower.isin(BLANKS_AMONG_NUMBERS).to_numpy()
     numbers = parse_numbers(texts, name, marks)
-    filled, is_number = ~blank & ~doubtful, ~np.isnan(numbers)
+    filled = ~blank & ~doubtful
+    is_number = ~np.isnan(numbers)
     if filled.sum() <= FEW_VALUES:
         # "<5" beside "5-12", or "2+" beside 0 and 1, names a level.
         numeric = filled.any() and (is_number & ~is_bound(texts))[filled].all()

@@ -61,7 +61,8 @@ def _rows(text: str, separator: str) -> "Reader":
 
 def _sniff(text: str) -> tuple[str, int]:
     """The separator that cuts the most rows to one width, and that width."""
-    best, head = (0, ",", 1), text[: 1 << 22]
+    best = (0, ",", 1)
+    head = text[: 1 << 22]
     for separator in SEPARATORS:
         widths = [len(row) for row in islice(_rows(head, separator), _SNIFFED_ROWS) if "".join(row).strip()]
         wide = Counter(width for width in widths if width > 1)
@@ -76,7 +77,9 @@ def _refuse_ragged(odd_rows: list[arrow_csv.InvalidRow], text: str, separator: s
     """Titles and footnotes may have any width. A patient's cells could end up under the wrong headers."""
     if not odd_rows:
         return
-    reader, started, footnote = _rows(text, separator), False, None
+    reader = _rows(text, separator)
+    started = False
+    footnote = None
     for row in reader:
         if not "".join(row).strip():
             continue
@@ -84,7 +87,8 @@ def _refuse_ragged(odd_rows: list[arrow_csv.InvalidRow], text: str, separator: s
             started = started or sum(bool(cell.strip()) for cell in row) > width / 2
             culprit = footnote
         elif started and len(row) <= max(1, width // 4):
-            footnote, culprit = footnote or (reader.line_num, len(row)), None
+            footnote = footnote or (reader.line_num, len(row))
+            culprit = None
         else:
             is_title = not started and (len(row) <= 3 or abs(len(row) - width) > 1)
             culprit = None if is_title else (reader.line_num, len(row))

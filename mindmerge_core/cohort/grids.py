@@ -18,10 +18,8 @@ def find_table(grid: pd.DataFrame, every_row: bool = False) -> pd.DataFrame:
     filled = np.column_stack([grid[column].str.strip().ne("").to_numpy() for column in grid] or [[]])
     used = np.flatnonzero(filled.any(axis=1))
     n_empty = int(np.ptp(used)) + 1 - len(used) if len(used) else 0
-    grid, filled = (
-        grid.loc[filled.any(axis=1), filled.any(axis=0)],
-        filled[filled.any(axis=1)][:, filled.any(axis=0)],
-    )
+    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    filled = filled[filled.any(axis=1)][:, filled.any(axis=0)]
     if grid.empty:
         raise InputError("The file is empty.")
     widths = filled.sum(axis=1)
@@ -31,19 +29,22 @@ def find_table(grid: pd.DataFrame, every_row: bool = False) -> pd.DataFrame:
     notes += [f"{n_empty:,} empty row(s) were left out."] * bool(n_empty)
     if all(_NUMERIC.fullmatch(cell) for cell in header if cell) and len(set(header)) < len(header):
         raise InputError("The first row holds numbers, not column names. Add a header row.")
-    body, widths = grid.iloc[top + 1 :], widths[top + 1 :]
+    body = grid.iloc[top + 1 :]
+    widths = widths[top + 1 :]
     is_repeat = (body.iloc[:, 0] == grid.iloc[top, 0]) & (body.iloc[:, -1] == grid.iloc[top, -1])
     is_repeat[is_repeat] = (body[is_repeat] == grid.iloc[top]).all(axis=1)
     if is_repeat.any() and not every_row:
         notes.append(f"{is_repeat.sum()} repeat(s) of the header were left out.")
-        body, widths = body[~is_repeat], widths[~is_repeat.to_numpy()]
+        body = body[~is_repeat]
+        widths = widths[~is_repeat.to_numpy()]
     units = {} if every_row else _units_row(body, header)
     is_ruled = (
         len(body) > 1 and not every_row and all(re.fullmatch("[-–—=]*", tidy(cell)) for cell in body.iloc[0])
     )
     if units or is_ruled:
         notes.append("The row under the header was read as units.")
-        body, widths = body.iloc[1:], widths[1:]
+        body = body.iloc[1:]
+        widths = widths[1:]
     while not every_row and len(body) > 1 and _is_footer(body, widths[len(body) - 1]):
         notes.append("A total or a footnote under the table was left out.")
         body = body.iloc[:-1]

@@ -10,7 +10,9 @@ from pyarrow import parquet
 from mindmerge_core.errors import InputError
 
 MAX_BYTES = 1 << 30
-MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 1000, 500_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1000
+MAX_CELLS = 500_000_000
 # A workbook is read as one rectangle, from its first cell to its last.
 MAX_SHEET_CELLS = 50_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -55,7 +57,8 @@ def check_workbook(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_size(sum(member.file_size for member in archive.infolist()))
         for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-            letters, last_row = {b"A"}, 0
+            letters = {b"A"}
+            last_row = 0
             with archive.open(name) as sheet:
                 while chunk := sheet.read(_CHUNK):
                     cells = _FILLED_CELL.findall(chunk)

@@ -23,7 +23,8 @@ class Boundary(NamedTuple):
 
 
 def make_boundary(d: int) -> Boundary:
-    members, rest = np.empty(MAX_BOUNDARY, np.int64), np.empty(MAX_BOUNDARY, np.int64)
+    members = np.empty(MAX_BOUNDARY, np.int64)
+    rest = np.empty(MAX_BOUNDARY, np.int64)
     return Boundary(members, np.empty(d, np.bool_), np.empty(d), np.zeros(MAX_STEPS, np.uint64), rest)
 
 
@@ -32,16 +33,20 @@ def iamb_fdr(
     statistics: Statistics, boundary: Boundary, target: int, nearby: np.ndarray, start: np.ndarray
 ) -> int:
     """Find the target's boundary among the `nearby` variables, from `start`, and return its size."""
-    m, harmonic, size = 0, 0.0, 0
+    m = 0
+    harmonic = 0.0
+    size = 0
     for variable in range(len(nearby)):
-        boundary.inside[variable], boundary.log_p[variable] = False, np.inf
+        boundary.inside[variable] = False
+        boundary.log_p[variable] = np.inf
         if nearby[variable] and variable != target:
             boundary.log_p[variable] = 0.0
             m += 1
             harmonic += 1 / m
     for variable in start:
         if variable != target:
-            boundary.members[size], boundary.inside[variable] = variable, True
+            boundary.members[size] = variable
+            boundary.inside[variable] = True
             size += 1
     for step in range(1, MAX_STEPS):
         first_bar = LOG_ALPHA - log(m * harmonic)
@@ -68,7 +73,8 @@ def iamb_fdr(
 
 @kernel
 def _test_outsiders(statistics: Statistics, boundary: Boundary, target: int, size: int) -> None:
-    members, log_p = boundary.members, boundary.log_p
+    members = boundary.members
+    log_p = boundary.log_p
     for variable in range(len(log_p)):
         if log_p[variable] != np.inf and not boundary.inside[variable]:
             log_p[variable] = log_p_value(statistics, target, variable, members[:size])
@@ -76,7 +82,8 @@ def _test_outsiders(statistics: Statistics, boundary: Boundary, target: int, siz
 
 @kernel
 def _test_members(statistics: Statistics, boundary: Boundary, target: int, size: int) -> None:
-    members, log_p = boundary.members, boundary.log_p
+    members = boundary.members
+    log_p = boundary.log_p
     for left_out in range(size - 1, -1, -1):
         for position in range(size - 1):
             boundary.rest[position] = members[position + (position >= left_out)]
@@ -88,13 +95,16 @@ def _test_members(statistics: Statistics, boundary: Boundary, target: int, size:
 @kernel
 def _next_change(statistics: Statistics, boundary: Boundary, step: int, first_bar: float) -> int:
     """The weakest member that is not significant, or else the strongest outsider that is, or else −1."""
-    log_p, leaving, joining = boundary.log_p, -1, -1
+    log_p = boundary.log_p
+    leaving = -1
+    joining = -1
     for variable in range(len(log_p)):
         inside = boundary.inside[variable]
         if inside == _is_significant(log_p, variable, first_bar):
             continue
         # Sampling noise can add and remove the same variables for ever, so no boundary is visited twice.
-        key, is_new = boundary.visited[step - 1] ^ statistics.keys[0, variable], True
+        key = boundary.visited[step - 1] ^ statistics.keys[0, variable]
+        is_new = True
         for earlier in boundary.visited[:step]:
             is_new &= earlier != key
         if is_new and inside and (leaving < 0 or log_p[variable] > log_p[leaving]):

@@ -9,7 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from mindmerge_core.runtime.compilation import compiled, kernel
 
-DECAY, GROWTH, TOLERANCE, MAX_PENALTY = 0.25, 10.0, 1e-8, 1e16
+DECAY = 0.25
+GROWTH = 10.0
+TOLERANCE = 1e-8
+MAX_PENALTY = 1e16
 SMALLEST_WEIGHT = 0.5
 _MAX_STEPS = 60
 
@@ -31,7 +34,10 @@ def cbamn(weights: np.ndarray, lambda1: float, lambda2: float) -> np.ndarray:
 @compiled
 def _solve(ideal: np.ndarray, lambda1: float) -> np.ndarray:
     """The augmented Lagrangian method, from W = 0, where the exponential can't overflow."""
-    weights, penalty, multiplier, violation = np.zeros(ideal.shape), 1.0, 0.0, np.inf
+    weights = np.zeros(ideal.shape)
+    penalty = 1.0
+    multiplier = 0.0
+    violation = np.inf
     while violation > TOLERANCE and penalty < MAX_PENALTY:
         weights, reached = _minimise(ideal, weights, lambda1, penalty, multiplier)
         if reached >= DECAY * violation:
@@ -47,7 +53,8 @@ def _minimise(
     ideal: np.ndarray, weights: np.ndarray, lambda1: float, penalty: float, multiplier: float
 ) -> tuple[np.ndarray, float]:
     """Projected Gauss–Newton steps with backtracking. Returns the weights and their h."""
-    step, trial = np.empty(ideal.shape), np.empty(ideal.shape)
+    step = np.empty(ideal.shape)
+    trial = np.empty(ideal.shape)
     walks, h = _walks(weights)
     loss = _loss(ideal, weights, lambda1) + h * (multiplier + penalty * h / 2)
     for _ in range(_MAX_STEPS):
@@ -65,7 +72,10 @@ def _minimise(
         else:
             break
         gain = loss - trial_loss
-        weights, walks, h, loss = trial.copy(), trial_walks, trial_h, trial_loss
+        weights = trial.copy()
+        walks = trial_walks
+        h = trial_h
+        loss = trial_loss
         if gain < 1e-7 * loss:
             break
     return weights, h
@@ -94,7 +104,8 @@ def _newton_step(
     along = norm = 0.0
     for i in range(len(ideal)):
         for j in range(len(ideal)):
-            diagonal, slope = lambda1 + 2 * pull * walks[j, i], 2 * weights[i, j] * walks[j, i]
+            diagonal = lambda1 + 2 * pull * walks[j, i]
+            slope = 2 * weights[i, j] * walks[j, i]
             step[i, j] = lambda1 * ideal[i, j] / diagonal - weights[i, j]
             along += slope * step[i, j]
             norm += slope * slope / diagonal
@@ -111,7 +122,10 @@ def _walks(weights: np.ndarray) -> tuple[np.ndarray, float]:
     No term is negative, so h keeps its relative precision beside entries of any size. Where it overflows,
     the comparison of losses fails and the step is shortened.
     """
-    n, scaled, largest, squarings = len(weights), np.empty(weights.shape), 0.0, 0
+    n = len(weights)
+    scaled = np.empty(weights.shape)
+    largest = 0.0
+    squarings = 0
     for i in range(n):
         total = 0.0
         for j in range(n):

@@ -31,7 +31,8 @@ def _strongest_first(weights: np.ndarray, constraints: Constraints, arity: np.nd
     """
     d = len(weights)
     priority = np.where(constraints.required, np.inf, weights).ravel()
-    dag, reaches = np.zeros((d, d), bool), np.eye(d, dtype=bool)
+    dag = np.zeros((d, d), bool)
+    reaches = np.eye(d, dtype=bool)
     for arc in np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)]:
         source, target = divmod(arc, d)
         parents = [*arity[dag[:, target]].tolist(), int(arity[source])]
@@ -47,7 +48,8 @@ def _strongest_first(weights: np.ndarray, constraints: Constraints, arity: np.nd
 def _back_arcs(arcs: np.ndarray) -> np.ndarray:
     """Coloured depth-first search: the arcs that lead to a node still on the stack (grey)."""
     white, grey, black = range(3)
-    colour, back = np.full(len(arcs), white), np.zeros_like(arcs)
+    colour = np.full(len(arcs), white)
+    back = np.zeros_like(arcs)
     for root in range(len(arcs)):
         stack = [root] if colour[root] == white else []
         while stack:

@@ -5,7 +5,9 @@ import numpy as np
 from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.measures.graphs import compelled_arcs
 
-BY_DATA, BY_KNOWLEDGE, UNSETTLED = "data", "prior knowledge", "unsettled"
+BY_DATA = "data"
+BY_KNOWLEDGE = "prior knowledge"
+UNSETTLED = "unsettled"
 # The share of the graphs with the link that must point it the same way.
 AGREEMENT = 2 / 3
 

@@ -45,7 +45,8 @@ def discover(
 
 
 def _discover(samples: Samples, constraints: Constraints, settings: Settings, runner: Runner) -> Discovery:
-    d, is_default = len(samples.arity), settings.method == "mindmerge"
+    d = len(samples.arity)
+    is_default = settings.method == "mindmerge"
     start = (
         starting_graph(samples, constraints, settings.seed, runner) if is_default else constraints.required
     )
@@ -81,10 +82,12 @@ def select_arcs(
     if settings.method in LEARNERS:
         return found, found
     if settings.method == "voting":
-        weights, breaker = fusion.majority * (fusion.majority > 0.5), "weakest"
+        weights = fusion.majority * (fusion.majority > 0.5)
+        breaker = "weakest"
     else:
         evidence = fusion.credibility if settings.method == "mindmerge" else fusion.weights
-        weights, breaker = fusion.weights * (evidence >= settings.cutoff), settings.cycle_breaker
+        weights = fusion.weights * (evidence >= settings.cutoff)
+        breaker = settings.cycle_breaker
     return weights > 0, break_cycles(
         weights, breaker, constraints, arity, (settings.lambda1, settings.lambda2)
     )

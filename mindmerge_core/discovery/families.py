@@ -28,7 +28,8 @@ MARGIN = 25.0
 # The score of a variable that comes before a parent it must have. It is finite so that differences cancel.
 VIOLATION = -1e9
 _TABULATED = 1024
-_CELL, _ROW = 0, 1
+_CELL = 0
+_ROW = 1
 
 
 class Families(NamedTuple):
@@ -87,7 +88,8 @@ def score_subsets(
     """The score of the required parents with each subset of the optional ones, indexed by its bits."""
     priors, rising = _prior_tables(int(statistics.counter.arity[child]))
     scores, best_within = np.empty((2, 1 << len(optional)))
-    parents, likelihoods = np.r_[required, optional].astype(np.int64), np.empty(len(ROW_WEIGHTS))
+    parents = np.r_[required, optional].astype(np.int64)
+    likelihoods = np.empty(len(ROW_WEIGHTS))
     state = _Enumeration(
         child, optional, len(required), max_parents, parents, priors, rising, likelihoods, scores, best_within
     )
@@ -110,7 +112,9 @@ def _run(statistics: Statistics, state: _Enumeration) -> None:
 @kernel
 def _visit(statistics: Statistics, state: _Enumeration, subset: int) -> None:
     """Subsets come in counting order, so their own subsets are done and the high bits' splits are in hand."""
-    size, best, is_open = state.n_required, -np.inf, True
+    size = state.n_required
+    best = -np.inf
+    is_open = True
     for bit in range(len(state.optional) - 1, -1, -1):
         if subset >> bit & 1:
             state.parents[size] = state.optional[bit]
@@ -118,21 +122,23 @@ def _visit(statistics: Statistics, state: _Enumeration, subset: int) -> None:
             smaller = subset ^ (1 << bit)
             best = max(best, state.best_within[smaller])
             is_open &= state.scores[smaller] > state.best_within[smaller] - MARGIN
-    parents, score = state.parents[:size], -np.inf
+    parents = state.parents[:size]
+    score = -np.inf
     cells = n_configurations(statistics, parents) * statistics.counter.arity[state.child]
     if is_open and size <= state.max_parents and cells <= MAX_TABLE_CELLS:
         score = _score(statistics, state, parents)
-    state.scores[subset], state.best_within[subset] = score, max(best, score)
+    state.scores[subset] = score
+    state.best_within[subset] = max(best, score)
 
 
 @kernel
 def _score(statistics: Statistics, state: _Enumeration, parents: np.ndarray) -> float:
-    counter, gamma, arity = statistics.counter, statistics.gamma, statistics.counter.arity[state.child]
+    counter = statistics.counter
+    gamma = statistics.gamma
+    arity = statistics.counter.arity[state.child]
     rows = n_configurations(statistics, parents)
-    cell_slot, row_slot = (
-        prior_slot(gamma, rows * arity / BDEU_SIZE, 0),
-        prior_slot(gamma, rows / BDEU_SIZE, 1),
-    )
+    cell_slot = prior_slot(gamma, rows * arity / BDEU_SIZE, 0)
+    row_slot = prior_slot(gamma, rows / BDEU_SIZE, 1)
     state.likelihoods[:] = bdeu = 0.0
     for group in range(tabulate(counter, parents, state.child)):
         size = counter.group_sizes[len(parents), group]
@@ -142,7 +148,8 @@ def _score(statistics: Statistics, state: _Enumeration, parents: np.ndarray) -> 
             if count:
                 bdeu += log_rising(gamma, cell_slot, count, UNIT_SIZE)
                 _add_rising(state, _CELL, count, 1.0)
-    top, total = -np.inf, 0.0
+    top = -np.inf
+    total = 0.0
     for likelihood in state.likelihoods:
         top = max(top, likelihood)
     for likelihood in state.likelihoods:

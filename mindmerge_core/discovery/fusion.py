@@ -38,7 +38,8 @@ def fuse(learners: Sequence[str], d: int, resamples: Sequence[np.ndarray]) -> Fu
         n_arcs = np.bincount(learner, minlength=n)
         # An empty graph adds no weight, but it is still a vote against every arc.
         trust = np.sqrt(d / n_arcs.clip(1)) * (n_arcs > 0)
-        arc, pair = source * d + target, np.minimum(source, target) * d + np.maximum(source, target)
+        arc = source * d + target
+        pair = np.minimum(source, target) * d + np.maximum(source, target)
         share = np.bincount(arc, minlength=d * d) / n
         weights += np.bincount(arc, trust[learner] * share[arc], d * d)
         pair_share = np.bincount(pair, minlength=d * d)[pair] / n

@@ -11,7 +11,8 @@ from mindmerge_core.runtime.compilation import inlined, kernel
 
 # BDla's imaginary sample sizes. The middle one is BDeu's.
 SIZES = (0.25, 0.5, 1.0, 2.0, 4.0)
-N_SIZES, UNIT_SIZE = 5, 2
+N_SIZES = 5
+UNIT_SIZE = 2
 # From here on the series below is good to 1e-8 absolute for the largest size.
 TABULATED = 256
 N_SLOTS = 509
@@ -72,7 +73,8 @@ def log_rising(tables: GammaTables, slot: int, n: int, size: int) -> float:
     """ln Γ(a + n) − ln Γ(a)."""
     if n < TABULATED:
         return tables.rising[slot, n, size]
-    a, inverse = tables.priors[slot, size], tables.by_count[n, INVERSE]
+    a = tables.priors[slot, size]
+    inverse = tables.by_count[n, INVERSE]
     # ln Γ(n + a) − ln Γ(n) = a ln n + b/2n − b(2a − 1)/12n² + b²/12n³ − …, with b = a(a − 1)
     b = a * (a - 1) * inverse
     series = b * (0.5 + inverse * (b - 2 * a + 1) * (1 / 12))

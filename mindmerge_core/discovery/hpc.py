@@ -11,7 +11,8 @@ from mindmerge_core.discovery.statistics import Statistics
 from mindmerge_core.runtime.compilation import compiled, kernel
 from mindmerge_core.runtime.pointers import by_reference
 
-_MARGINAL, _UNSEPARATED = -1, -2
+_MARGINAL = -1
+_UNSEPARATED = -2
 
 
 class Workspace(NamedTuple):
@@ -27,7 +28,8 @@ class Workspace(NamedTuple):
 
 def hpc_skeleton(statistics: Statistics, candidates: np.ndarray) -> np.ndarray:
     """The candidate pairs whose variables each find the other."""
-    d, linked = len(candidates), candidates.copy()
+    d = len(candidates)
+    linked = candidates.copy()
     work = Workspace(
         separator=np.full((d, d), _MARGINAL),
         weakest=np.empty((d, d)),
@@ -56,7 +58,9 @@ def _run(statistics: Statistics, work: Workspace, linked: np.ndarray) -> None:
 @kernel
 def _confirm_neighbours(statistics: Statistics, work: Workspace, target: int, linked: np.ndarray) -> None:
     """Unlink what HPC does not find for the target. Pairs that the other side rejected need no tests."""
-    d, n_superset, n_doubtful = len(linked), 0, 0
+    d = len(linked)
+    n_superset = 0
+    n_doubtful = 0
     for other in range(d):
         work.nearby[other] = work.separator[target, other] == _UNSEPARATED
         n_superset += work.nearby[other]
@@ -87,14 +91,17 @@ def _confirm_neighbours(statistics: Statistics, work: Workspace, target: int, li
 @kernel
 def _find_strongest(work: Workspace, target: int) -> None:
     """bnlearn starts from these two as well, and with few rows the start decides what is found."""
-    first, second, weakest = -1, -1, work.weakest[target]
+    first = -1
+    second = -1
+    weakest = work.weakest[target]
     for other in range(len(weakest)):
         if work.nearby[other]:
             if first < 0 or weakest[other] < weakest[first]:
                 first, second = other, first
             elif second < 0 or weakest[other] < weakest[second]:
                 second = other
-    work.strongest[0], work.strongest[1] = first, second
+    work.strongest[0] = first
+    work.strongest[1] = second
 
 
 @kernel
@@ -109,16 +116,21 @@ def _is_direct(statistics: Statistics, target: int, boundary: np.ndarray, other:
 @kernel
 def _parents_and_children_superset(statistics: Statistics, work: Workspace, target: int) -> None:
     """DE-PCS: mark what no single variable separates from the target. The weakest are tried first."""
-    members, strength, size = work.members, work.strength, 0
+    members = work.members
+    strength = work.strength
+    size = 0
     for other in range(len(members)):
         log_p = log_p_value(statistics, target, other, members[:0]) if other != target else 0.0
         if log_p <= LOG_ALPHA:
             position = size
             while position and strength[position - 1] > log_p:
-                members[position], strength[position] = members[position - 1], strength[position - 1]
+                members[position] = members[position - 1]
+                strength[position] = strength[position - 1]
                 position -= 1
-            members[position], strength[position] = other, log_p
-            work.separator[target, other], work.weakest[target, other] = _UNSEPARATED, log_p
+            members[position] = other
+            strength[position] = log_p
+            work.separator[target, other] = _UNSEPARATED
+            work.weakest[target, other] = log_p
             size += 1
     for position in range(size - 1, -1, -1):
         member = members[position]
@@ -135,7 +147,9 @@ def _parents_and_children_superset(statistics: Statistics, work: Workspace, targ
 @kernel
 def _add_spouses_superset(statistics: Statistics, work: Workspace, target: int, child: int) -> None:
     """DE-SPS: add to `nearby` the separated variables that `child` ties to the target again."""
-    spouses, given, size = work.members, work.given, 0
+    spouses = work.members
+    given = work.given
+    size = 0
     given[0] = child
     for other in range(len(spouses)):
         given[1] = separator = work.separator[target, other]

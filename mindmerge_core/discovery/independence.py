@@ -25,7 +25,8 @@ def g_squared(statistics: Statistics, target: int, other: int, given: np.ndarray
 
     Fastest when successive calls differ only in `other`.
     """
-    variables, n_given = statistics.scratch, len(given)
+    variables = statistics.scratch
+    n_given = len(given)
     copy_to_scratch(statistics, given)
     variables[n_given] = target
     with_target = set_sum(statistics, variables[: n_given + 1], ENTROPY_SUM)
@@ -37,7 +38,8 @@ def g_squared(statistics: Statistics, target: int, other: int, given: np.ndarray
     with_other = set_sum(statistics, variables[: n_given + 1], ENTROPY_SUM)
     if 2 * (alone - with_other) <= floor:
         return floor
-    variables[n_given], variables[n_given + 1] = target, other
+    variables[n_given] = target
+    variables[n_given + 1] = other
     return 2 * (set_sum(statistics, variables[: n_given + 2], ENTROPY_SUM) + alone - with_target - with_other)
 
 
@@ -48,7 +50,8 @@ def log_p_value(statistics: Statistics, target: int, other: int, given: np.ndarr
     entry = statistics.memo[memo_slot(statistics, key)]
     if entry.key != key:
         log_p = _test(statistics, target, other, given)
-        entry.key, entry.value = key, log_p
+        entry.key = key
+        entry.value = log_p
     return entry.value
 
 
@@ -67,9 +70,11 @@ def _test(statistics: Statistics, target: int, other: int, given: np.ndarray) ->
 @kernel
 def log_chi_squared_tail(statistic: float, freedom: float) -> float:
     """ln P(χ² > statistic) for statistic > freedom, by Q(a, x) = Q(a − 1, x) + xᵃ⁻¹e⁻ˣ/Γ(a)."""
-    a, x = freedom / 2, statistic / 2
+    a = freedom / 2
+    x = statistic / 2
     log_first_term = (a - 1) * log(x) - x - lgamma(a)
-    total, term = 0.0, 1.0
+    total = 0.0
+    term = 1.0
     while a >= 1 and term > 1e-12:
         total += term
         a -= 1

@@ -21,7 +21,8 @@ def mmpc_skeleton(statistics: Statistics, candidates: np.ndarray) -> np.ndarray:
 
 @compiled
 def _run(statistics: Statistics, linked: np.ndarray, members: np.ndarray, weakest: np.ndarray) -> None:
-    shared, d = by_reference(statistics), len(linked)
+    shared = by_reference(statistics)
+    d = len(linked)
     for target in range(d):
         size = _shrink(shared, target, members[: _grow(shared, target, members, weakest)])
         for other in range(d):
@@ -45,7 +46,8 @@ def _grow(statistics: Statistics, target: int, members: np.ndarray, weakest: np.
                 strongest = other
         if weakest[strongest] > LOG_ALPHA:
             return size
-        members[size], weakest[strongest] = strongest, 0.0
+        members[size] = strongest
+        weakest[strongest] = 0.0
         size += 1
         _weaken(statistics, target, members[:size], weakest)
 
@@ -53,7 +55,9 @@ def _grow(statistics: Statistics, target: int, members: np.ndarray, weakest: np.
 @kernel
 def _weaken(statistics: Statistics, target: int, members: np.ndarray, weakest: np.ndarray) -> None:
     """Test the remaining variables given each subset that holds the newest member."""
-    positions, given, size = statistics.subset[0], statistics.subset[1], 0
+    positions = statistics.subset[0]
+    given = statistics.subset[1]
+    size = 0
     given[0] = members[-1]
     for _ in range(MAX_SUBSETS):
         for slot in range(size):
@@ -70,7 +74,8 @@ def _weaken(statistics: Statistics, target: int, members: np.ndarray, weakest: n
 
 @kernel
 def _shrink(statistics: Statistics, target: int, members: np.ndarray) -> int:
-    size, position = len(members), 0
+    size = len(members)
+    position = 0
     while position < size:
         if is_separable(statistics, target, members[:size], position):
             size = remove_at(members, size, position)

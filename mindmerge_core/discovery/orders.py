@@ -19,7 +19,10 @@ from mindmerge_core.runtime.pointers import by_reference
 from mindmerge_core.runtime.runner import Runner
 
 # Each of the restarts shuffles a ball of up to BALL variables ROUNDS times per variable.
-RESTARTS, ROUNDS, BALL, SWEEPS = 8, 4, 10, 6
+RESTARTS = 8
+ROUNDS = 4
+BALL = 10
+SWEEPS = 6
 _TOLERANCE = 1e-6
 
 
@@ -53,7 +56,8 @@ def best_dag(families: Sequence[Families], start: np.ndarray, seed: int, runner:
     first_family = np.cumsum([0, *(len(family.scores) for family in families)])
     members = np.concatenate([family.members for family in families])
     scores = np.concatenate([family.scores for family in families])
-    first_neighbour, neighbours = np.cumsum([0, *adjacent.sum(axis=1)]), np.nonzero(adjacent)[1]
+    first_neighbour = np.cumsum([0, *adjacent.sum(axis=1)])
+    neighbours = np.nonzero(adjacent)[1]
     first_order = np.argsort(list(nx.topological_sort(nx.from_numpy_array(start, create_using=nx.DiGraph))))
 
     def search_from(restart: int) -> Optimum:
@@ -90,7 +94,9 @@ def _combine(first: Optimum, second: Optimum) -> Optimum:
 @compiled
 def _run(state: OrderSearch, rounds: int, chosen: np.ndarray) -> None:
     """Iterated local search: shuffle a few connected variables, let them settle, keep what is no worse."""
-    search, d, best = by_reference(state), len(chosen), -np.inf
+    search = by_reference(state)
+    d = len(chosen)
+    best = -np.inf
     for variable in range(d):
         _place(search, variable, search.times[variable])
     for attempt in range(rounds + 1):
@@ -114,7 +120,9 @@ def _run(state: OrderSearch, rounds: int, chosen: np.ndarray) -> None:
 @kernel
 def _gather_ball(search: OrderSearch, centre: int) -> int:
     """Grow a random set from the centre along the arcs of the current graph, and return its size."""
-    ball, size, wanted = search.ball, 1, 2 + int(_uniform(search) * BALL)
+    ball = search.ball
+    size = 1
+    wanted = 2 + int(_uniform(search) * BALL)
     ball[0] = centre
     for _ in range(8 * wanted):
         inner = ball[int(_uniform(search) * size)]
@@ -144,13 +152,15 @@ def _reorder_ball(search: OrderSearch, size: int) -> None:
 def _move(search: OrderSearch, variable: int, temperature: float) -> None:
     """Put the variable into a gap between its neighbours, drawn by the gaps' scores."""
     around = search.neighbours[search.first_neighbour[variable] : search.first_neighbour[variable + 1]]
-    times, gaps = search.times, search.gaps
+    times = search.times
+    gaps = search.gaps
     for sorted_up_to in range(1, len(around)):
         position = sorted_up_to
         while position and times[around[position - 1]] > times[around[position]]:
             around[position - 1], around[position] = around[position], around[position - 1]
             position -= 1
-    earlier, others = np.uint64(0), 0.0
+    earlier = np.uint64(0)
+    others = 0.0
     top = gaps[0] = _best_score(search, variable, earlier)
     for passed in range(len(around)):
         other = around[passed]
@@ -161,7 +171,8 @@ def _move(search: OrderSearch, variable: int, temperature: float) -> None:
             others += _best_score(search, other, without) - search.scores[family]
         gaps[passed + 1] = others + _best_score(search, variable, earlier)
         top = max(top, gaps[passed + 1])
-    total, gap = 0.0, 0
+    total = 0.0
+    gap = 0
     for candidate in range(len(around) + 1):
         if gaps[candidate] > top - 20 * temperature:
             weight = exp((gaps[candidate] - top) / temperature)
@@ -175,7 +186,8 @@ def _move(search: OrderSearch, variable: int, temperature: float) -> None:
 
 @kernel
 def _place(search: OrderSearch, variable: int, time: float) -> None:
-    search.times[variable], search.earlier[variable] = time, 0
+    search.times[variable] = time
+    search.earlier[variable] = 0
     for other in search.neighbours[search.first_neighbour[variable] : search.first_neighbour[variable + 1]]:
         if _precedes(search, other, variable):
             search.earlier[variable] |= search.bit[variable, other]

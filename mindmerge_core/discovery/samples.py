@@ -23,7 +23,8 @@ class Samples:
     """One or more completed copies of a table, as `codes[copy, variable, row]`."""
 
     def __init__(self, codes: np.ndarray, arity: np.ndarray) -> None:
-        self.codes, self.arity = np.ascontiguousarray(codes, np.uint8), arity
+        self.codes = np.ascontiguousarray(codes, np.uint8)
+        self.arity = arity
         self._thread = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -57,7 +58,8 @@ class Samples:
 
         The resamples take the copies in turn, so that the fusion also averages over the imputations.
         """
-        (n_copies, _, n_rows), random = self.codes.shape, np.random.default_rng(resample)
+        (n_copies, _, n_rows) = self.codes.shape
+        random = np.random.default_rng(resample)
         copy = resample[1] % n_copies
         rows = random.integers(n_rows, size=min(n_rows, MOST_RESAMPLED) if is_default else n_rows)
         scored = tested = self._workspace("scored", copy, rows)

@@ -18,7 +18,10 @@ from mindmerge_core.discovery.statistics import (
 from mindmerge_core.runtime.compilation import inlined, kernel
 from mindmerge_core.runtime.contingency import tabulate
 
-BIC, BDEU, BDLA, K2 = 1, 2, 3, 4
+BIC = 1
+BDEU = 2
+BDLA = 3
+K2 = 4
 
 
 @kernel
@@ -41,20 +44,24 @@ def family_score(statistics: Statistics, score: int, child: int, parents: np.nda
 @kernel
 def _conditional_sum(statistics: Statistics, child: int, parents: np.ndarray, which: int) -> float:
     """The family's sum less the parents' sum: the log-likelihood, or BDeu with size 1."""
-    family, n_parents = statistics.scratch, len(parents)
+    family = statistics.scratch
+    n_parents = len(parents)
     copy_to_scratch(statistics, parents)
     family[n_parents] = child
     if n_parents:
         # The parent that changes between calls goes last, where it costs no new split.
-        family[n_parents - 1], family[n_parents] = child, parents[-1]
+        family[n_parents - 1] = child
+        family[n_parents] = parents[-1]
     return set_sum(statistics, family[: n_parents + 1], which) - set_sum(statistics, parents, which)
 
 
 @kernel
 def _k2(statistics: Statistics, child: int, parents: np.ndarray) -> float:
     """Cooper and Herskovits (1992): a Dirichlet prior of 1 in every cell."""
-    counter, by_count = statistics.counter, statistics.gamma.by_count
-    arity, total = counter.arity[child], 0.0
+    counter = statistics.counter
+    by_count = statistics.gamma.by_count
+    arity = counter.arity[child]
+    total = 0.0
     for group in range(tabulate(counter, parents, child)):
         size = counter.group_sizes[len(parents), group]
         total += by_count[arity, LOG_GAMMA] - by_count[size + arity, LOG_GAMMA]
@@ -66,17 +73,28 @@ def _k2(statistics: Statistics, child: int, parents: np.ndarray) -> float:
 @kernel
 def _bdla(statistics: Statistics, child: int, parents: np.ndarray) -> float:
     """Cano et al. (2013): in each parent configuration, the mean BDeu likelihood over five prior sizes."""
-    counter, gamma = statistics.counter, statistics.gamma
-    arity, configurations = counter.arity[child], n_configurations(statistics, parents)
+    counter = statistics.counter
+    gamma = statistics.gamma
+    arity = counter.arity[child]
+    configurations = n_configurations(statistics, parents)
     cell_slot = prior_slot(gamma, configurations * arity, 0)
     group_slot = prior_slot(gamma, configurations, 1)
-    total, product = 0.0, 1.0
+    total = 0.0
+    product = 1.0
     for group in range(tabulate(counter, parents, child)):
         a, b, c, d, e = _for_each_size(gamma, group_slot, counter.group_sizes[len(parents), group])
-        a, b, c, d, e = -a, -b, -c, -d, -e
+        a = -a
+        b = -b
+        c = -c
+        d = -d
+        e = -e
         for cell in range(group * arity, (group + 1) * arity):
             terms = _for_each_size(gamma, cell_slot, counter.cells[cell])
-            a, b, c, d, e = a + terms[0], b + terms[1], c + terms[2], d + terms[3], e + terms[4]
+            a = a + terms[0]
+            b = b + terms[1]
+            c = c + terms[2]
+            d = d + terms[3]
+            e = e + terms[4]
         if len(parents) == 0:
             # As in bnlearn, on which the published figures rest, a root averages the logarithms.
             return (a + b + c + d + e) / N_SIZES
@@ -84,7 +102,8 @@ def _bdla(statistics: Statistics, child: int, parents: np.ndarray) -> float:
         total += top
         product *= (exp(a - top) + exp(b - top) + exp(c - top) + exp(d - top) + exp(e - top)) / N_SIZES
         if product < 1e-200:
-            total, product = total + log(product), 1.0
+            total = total + log(product)
+            product = 1.0
     return total + log(product)
 
 

@@ -36,7 +36,9 @@ def remove_at(items: np.ndarray, length: int, position: int) -> int:
 @kernel
 def is_separable(statistics: Statistics, target: int, members: np.ndarray, position: int) -> bool:
     """Whether some subset of the other members makes `members[position]` independent of the target."""
-    positions, given, size = statistics.subset[0], statistics.subset[1], 0
+    positions = statistics.subset[0]
+    given = statistics.subset[1]
+    size = 0
     for _ in range(MAX_SUBSETS):
         for slot in range(size):
             given[slot] = members[positions[slot] + (positions[slot] >= position)]

@@ -13,7 +13,8 @@ MAX_RESAMPLES = 2000
 # The default method selects variables only above this many.
 MOST_UNSELECTED = 40
 # The default method thresholds a pair's credibility. The others threshold an arc's weight, as published.
-CREDIBILITY_THRESHOLD, WEIGHT_THRESHOLD = 0.02, 0.85
+CREDIBILITY_THRESHOLD = 0.02
+WEIGHT_THRESHOLD = 0.85
 
 
 @dataclass(frozen=True)

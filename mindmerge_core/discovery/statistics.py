@@ -20,7 +20,9 @@ from mindmerge_core.runtime.contingency import (
 )
 
 # What a memo entry holds. The scores of whole families use their own numbers, from 1 to 4.
-ENTROPY_SUM, DIRICHLET_SUM, LOG_P = 0, 5, 6
+ENTROPY_SUM = 0
+DIRICHLET_SUM = 5
+LOG_P = 6
 N_ROLES = 8
 MEMO_ENTRY = np.dtype([("key", np.uint64), ("value", np.float64)])
 _EMPTY_SET = np.uint64(0x9E3779B97F4A7C15)
@@ -88,26 +90,30 @@ def set_sum(statistics: Statistics, variables: np.ndarray, which: int) -> float:
     entry = statistics.memo[memo_slot(statistics, key)]
     if entry.key != key:
         value = _sum_cells(statistics, variables, which)
-        entry.key, entry.value = key, value
+        entry.key = key
+        entry.value = value
     return entry.value
 
 
 @kernel
 def _sum_cells(statistics: Statistics, variables: np.ndarray, which: int) -> float:
-    counter, gamma = statistics.counter, statistics.gamma
+    counter = statistics.counter
+    gamma = statistics.gamma
     if is_split_by(counter, variables):
         cells = counter.group_sizes[len(variables), : counter.n_groups[len(variables)]]
     else:
         cells = counter.cells[
             : tabulate(counter, variables[:-1], variables[-1]) * counter.arity[variables[-1]]
         ]
-    entropy, dirichlet = _look_up_and_add(gamma.n_log_n, cells), 0.0
+    entropy = _look_up_and_add(gamma.n_log_n, cells)
+    dirichlet = 0.0
     if which == ENTROPY_SUM:
         return entropy
     # With the table in hand, leave the entropy for the learners that come later.
     key = _sum_key(statistics, variables, ENTROPY_SUM)
     entry = statistics.memo[memo_slot(statistics, key)]
-    entry.key, entry.value = key, entropy
+    entry.key = key
+    entry.value = entropy
     slot = prior_slot(gamma, n_configurations(statistics, variables), 0)
     for cell in range(len(cells)):
         dirichlet += log_rising(gamma, slot, cells[cell], UNIT_SIZE)
@@ -120,8 +126,10 @@ def _look_up_and_add(table: np.ndarray, cells: np.ndarray) -> float:
     a = b = c = d = 0.0
     for quarter in range(len(cells) // 4):
         at = np.uint64(4 * quarter)
-        a, b = a + table[cells[at]], b + table[cells[at + np.uint64(1)]]
-        c, d = c + table[cells[at + np.uint64(2)]], d + table[cells[at + np.uint64(3)]]
+        a = a + table[cells[at]]
+        b = b + table[cells[at + np.uint64(1)]]
+        c = c + table[cells[at + np.uint64(2)]]
+        d = d + table[cells[at + np.uint64(3)]]
     for cell in range(len(cells) - len(cells) % 4, len(cells)):
         a += table[cells[cell]]
     return (a + b) + (c + d)

@@ -11,7 +11,9 @@ from mindmerge_core.runtime.compilation import compiled, kernel
 from mindmerge_core.runtime.pointers import by_reference
 
 TABU_LENGTH = 10
-ADD, DELETE, REVERSE = 0, 1, 2
+ADD = 0
+DELETE = 1
+REVERSE = 2
 
 
 class Search(NamedTuple):
@@ -73,7 +75,8 @@ def _climb(statistics: Statistics, search: Search, patience: int) -> None:
         _rescore(statistics, search, child)
     # Equivalent graphs tie but for rounding, which grows with the number of rows.
     tolerance = 1e-8 + 1e-12 * statistics.counter.codes.shape[1]
-    lead, idle = 0.0, 0
+    lead = 0.0
+    idle = 0
     while True:
         move = _best_move(statistics, search, tolerance)
         lead += move.gain
@@ -104,8 +107,11 @@ def _apply(statistics: Statistics, search: Search, move: Move) -> None:
 @kernel
 def _rescore(statistics: Statistics, search: Search, child: int) -> None:
     """Refresh the child's parents, and the gain of each change to them."""
-    score, constraints = search.score, search.constraints
-    parents, fewer, k = search.parents[child], search.stack, 0
+    score = search.score
+    constraints = search.constraints
+    parents = search.parents[child]
+    fewer = search.stack
+    k = 0
     for source in range(len(search.arcs)):
         search.add_gain[source, child] = search.delete_gain[source, child] = -np.inf
         if search.arcs[source, child]:
@@ -134,7 +140,8 @@ def _rescore(statistics: Statistics, search: Search, child: int) -> None:
 @kernel
 def _best_move(statistics: Statistics, search: Search, tolerance: float) -> Move:
     """Of equal moves the first wins: additions, then deletions, then reversals, by source and target."""
-    best, d = Move(-np.inf, ADD, 0, 0), len(search.arcs)
+    best = Move(-np.inf, ADD, 0, 0)
+    d = len(search.arcs)
     for source in range(d):
         for target in range(d):
             gain = search.add_gain[source, target]
@@ -167,7 +174,8 @@ def _is_open(statistics: Statistics, search: Search, kind: int, source: int, tar
 
 @kernel
 def _key_after(statistics: Statistics, search: Search, kind: int, source: int, target: int) -> np.uint64:
-    tails, heads = statistics.keys[1], statistics.keys[2]
+    tails = statistics.keys[1]
+    heads = statistics.keys[2]
     key = search.recent[0] ^ (tails[source] * heads[target])
     return key ^ (tails[target] * heads[source]) if kind == REVERSE else key
 
@@ -175,7 +183,8 @@ def _key_after(statistics: Statistics, search: Search, kind: int, source: int, t
 @kernel
 def _has_indirect_path(search: Search, start: int, end: int) -> bool:
     search.seen[:] = False
-    search.stack[0], height = end, 1
+    search.stack[0] = end
+    height = 1
     while height:
         height -= 1
         node = search.stack[height]

@@ -45,7 +45,8 @@ def learn_and_predict(name: str, recipe: Recipe, new: pd.DataFrame, runner: Runn
     from mindmerge_core.evaluation.comparators import features, fit_and_predict
 
     plan = recipe.plan
-    cohort, variables = recipe.cohort.table[plan.rows], [v for v in plan.variables if v.kind != "outcome"]
+    cohort = recipe.cohort.table[plan.rows]
+    variables = [v for v in plan.variables if v.kind != "outcome"]
     fitting = partial(fit_and_predict, name, features(variables, cohort), plan.events(cohort))
     risks, threshold = fitting(features(variables, new), recipe.settings.seed, runner.n_threads)
     return risks, risks >= threshold

@@ -38,7 +38,8 @@ def validate_external(
     recipe: Recipe, model: Model, other: Cohort, compare: list[str], runner: Runner
 ) -> tuple[Validation, Model | None]:
     """The validation, and the model recalibrated to the other cohort, if it can be."""
-    plan, recipe = recipe.plan, planned_outcome(recipe)
+    plan = recipe.plan
+    recipe = planned_outcome(recipe)
     runner.progress.begin("Matching the other cohort's columns")
     there, notes = _in_our_terms(plan, other)
     shared = [v.name for v in plan.variables if v.name in there and there[v.name].dtype.kind == "f"]
@@ -52,7 +53,8 @@ def validate_external(
             f"{is_known.sum():,} patient(s) are also in the cohort that was learned from, and were left out."
         )
         there = there[~is_known]
-    events, patients = plan.events(there), patient_numbers(there)
+    events = plan.events(there)
+    patients = patient_numbers(there)
     check_events(events, other.name, 5)
     held = HeldOut(events, patients, np.zeros(len(events), int), subgroup_rows(plan, there))
 
@@ -67,7 +69,10 @@ def validate_external(
 
     result = compare_models(EXTERNAL, held, [recipe.settings.method, *compare], predict, runner)
     runner.progress.so_far = result
-    here, updated, measures, arcs = recipe.cohort.table[plan.rows], None, {}, []
+    here = recipe.cohort.table[plan.rows]
+    updated = None
+    measures = {}
+    arcs = []
     try:
         network = recalibrated(model.network, lambda each: Model(each).outcome_risks(there), events)
         remark = (

@@ -8,8 +8,10 @@ import pandas as pd
 from mindmerge_core.errors import InputError
 from mindmerge_core.preparation.roles import copied_rows, patient_column, site_column
 
-N_FOLDS, MOST_SITE_FOLDS = 5, 10
-FEWEST_EVENTS, FEWEST_TO_LEARN = 20, 10
+N_FOLDS = 5
+MOST_SITE_FOLDS = 10
+FEWEST_EVENTS = 20
+FEWEST_TO_LEARN = 10
 
 
 class Fold(NamedTuple):

@@ -25,7 +25,8 @@ from mindmerge_core.runtime.runner import Runner
 def validate(recipe: Recipe, scheme: str, compare: Sequence[str], runner: Runner) -> Validation:
     if scheme not in SCHEMES:
         raise InputError(f"There is no scheme {scheme!r}. Choose from {', '.join(SCHEMES)}.")
-    plan, recipe = recipe.plan, planned_outcome(recipe)
+    plan = recipe.plan
+    recipe = planned_outcome(recipe)
     cohort = recipe.cohort.table[plan.rows]
     events = plan.events(cohort)
     folds = make_folds(scheme, cohort, events, recipe.settings.seed)

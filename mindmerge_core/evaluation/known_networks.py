@@ -19,12 +19,14 @@ _PARENT_COUNTS = (0.15, 0.35, 0.3, 0.15, 0.05)
 
 def random_network(n_nodes: int, seed: int, most_states: int = 4) -> Network:
     """Half the tables are Dirichlet draws, from peaked to flat. The rest add up strong and weak effects."""
-    random, nodes = np.random.default_rng(seed), dict[str, Node]()
+    random = np.random.default_rng(seed)
+    nodes = dict[str, Node]()
     arity = random.integers(2, most_states + 1, n_nodes)
     for child in range(n_nodes):
         n_parents = min(child, random.choice(len(_PARENT_COUNTS), p=_PARENT_COUNTS))
         parents = np.sort(random.choice(child, n_parents, replace=False))
-        shape, n_states = tuple(arity[parents]), arity[child]
+        shape = tuple(arity[parents])
+        n_states = arity[child]
         if random.random() < 0.5 or not n_parents:
             table = random.dirichlet(np.full(n_states, random.choice([0.4, 1, 3]) if n_parents else 3), shape)
         else:

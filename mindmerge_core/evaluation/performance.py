@@ -8,7 +8,8 @@ import numpy as np
 from mindmerge_core.measures import prediction
 from mindmerge_core.measures.estimate import Estimate, Measured
 
-CURVE_POINTS, BOOTSTRAPS = 101, 50
+CURVE_POINTS = 101
+BOOTSTRAPS = 50
 FEWEST_IN_SUBGROUP = 10
 Curve = list[list[float]]  # x, y, and for calibration the interval of y
 
@@ -43,12 +44,14 @@ class Subgroup:
 
 
 def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, own_risks: np.ndarray) -> Performance:
-    events, patients = held.events, held.patients
+    events = held.events
+    patients = held.patients
     at_threshold = {
         "recall": prediction.share(flagged, events),
         "precision": prediction.share(events, flagged),
     }
-    theirs, ours = prediction.auc(events, risks), prediction.auc(events, own_risks)
+    theirs = prediction.auc(events, risks)
+    ours = prediction.auc(events, own_risks)
     return Performance(
         prediction.risk_measures(events, risks, patients)
         | {name: each.estimate(patients, True) for name, each in at_threshold.items()},
@@ -65,7 +68,8 @@ def _repeats(held: HeldOut) -> list[np.ndarray]:
     folds = [rows for rows in folds if 0 < held.events[rows].mean() < 1]
     if len(folds) >= 3:
         return folds
-    random, sides = np.random.default_rng(0), [np.flatnonzero(held.events == side) for side in (False, True)]
+    random = np.random.default_rng(0)
+    sides = [np.flatnonzero(held.events == side) for side in (False, True)]
     return [np.concatenate([random.choice(rows, len(rows)) for rows in sides]) for _ in range(BOOTSTRAPS)]
 
 
@@ -78,8 +82,10 @@ def calibration_curve(events: np.ndarray, risks: np.ndarray, groups: np.ndarray)
 
 
 def _curves(events: np.ndarray, risks: np.ndarray, patients: np.ndarray) -> dict[str, Curve]:
-    ranking, grid = prediction.rank(events, risks), np.linspace(0, 1, CURVE_POINTS)
-    hits, false = np.cumsum(ranking.events), np.cumsum(ranking.others)
+    ranking = prediction.rank(events, risks)
+    grid = np.linspace(0, 1, CURVE_POINTS)
+    hits = np.cumsum(ranking.events)
+    false = np.cumsum(ranking.others)
     reached = np.searchsorted(hits / hits[-1], grid[1:] - 1e-12)
     thresholds = grid[1:] * min(0.95, max(4 * events.mean(), 0.2))
     curves = {

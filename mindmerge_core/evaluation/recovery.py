@@ -35,9 +35,13 @@ class Experiment:
 
 
 def run_experiment(network: Network, n_rows: int, seeds: Sequence[int], runner: Runner) -> Experiment:
-    scores, variations, similarities, firsts = list[Row](), list[Row](), [], []
+    scores = list[Row]()
+    variations = list[Row]()
+    similarities = []
+    firsts = []
     for number, seed in enumerate(seeds):
-        sample, runs = draw_sample(network, n_rows, seed), {}
+        sample = draw_sample(network, n_rows, seed)
+        runs = {}
         for method in METHODS:
             stage = f"Running {len(METHODS)} methods on {len(seeds)} sample(s)"
             runner.progress.begin(stage, len(seeds) * len(METHODS), done=len(scores))

@@ -8,7 +8,9 @@ from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.variables.variable import UNREADABLE, Variable
 
 # A standardised difference, a change in the share missing, and a share of unusable values worth naming.
-SHIFTED, EMPTIER, UNUSABLE = 0.2, 0.25, 0.05
+SHIFTED = 0.2
+EMPTIER = 0.25
+UNUSABLE = 0.05
 
 
 def describe_shift(variable: Variable, here: pd.DataFrame, there: pd.DataFrame) -> dict[str, str]:

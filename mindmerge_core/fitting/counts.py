@@ -9,7 +9,8 @@ from mindmerge_core.network.node import prior_weight
 
 def count_family(codes: np.ndarray, family: list[int], arity: np.ndarray) -> np.ndarray:
     """The family's table, from the rows in which all of it is known."""
-    members, shape = codes[family], tuple(arity[family].tolist())
+    members = codes[family]
+    shape = tuple(arity[family].tolist())
     cells = np.ravel_multi_index(tuple(members[:, (members >= 0).all(axis=0)]), shape)
     return np.bincount(cells, minlength=prod(shape)).reshape(shape).astype(np.int32)
 

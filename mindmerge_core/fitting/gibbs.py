@@ -40,8 +40,10 @@ def sweep(
 
     `draws` has a uniform number for each blank.
     """
-    counts, cells = np.zeros(len(tables), np.int32), np.empty(len(layout.arity), np.int64)
-    weights, used = np.empty(256), 0
+    counts = np.zeros(len(tables), np.int32)
+    cells = np.empty(len(layout.arity), np.int64)
+    weights = np.empty(256)
+    used = 0
     for row in range(len(codes)):
         for variable in range(len(cells)):
             cells[variable] = layout.starts[variable]
@@ -51,8 +53,10 @@ def sweep(
         for variable in range(len(cells)):
             if not blank[row, variable]:
                 continue
-            first, last = layout.first_family[variable], layout.first_family[variable + 1]
-            old, total = np.int64(codes[row, variable]), 0.0
+            first = layout.first_family[variable]
+            last = layout.first_family[variable + 1]
+            old = np.int64(codes[row, variable])
+            total = 0.0
             for state in range(layout.arity[variable]):
                 weight = 1.0
                 for entry in range(first, last):
@@ -62,7 +66,8 @@ def sweep(
             new = 0
             for state in range(layout.arity[variable] - 1):
                 new += weights[state] < draws[used] * total
-            codes[row, variable], used = new, used + 1
+            codes[row, variable] = new
+            used = used + 1
             for entry in range(first, last):
                 cells[layout.families[entry]] += (new - old) * layout.strides[entry]
         for cell in cells:

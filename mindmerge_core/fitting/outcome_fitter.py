@@ -11,7 +11,8 @@ from mindmerge_core.fitting.training import Training
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.node import prior_weight
 
-PENALTIES, INTERACTION_PENALTIES = (64.0, 32.0, 16.0, 4.0, 1.0, 0.25), (256.0, 64.0, 8.0, 1.0)
+PENALTIES = (64.0, 32.0, 16.0, 4.0, 1.0, 0.25)
+INTERACTION_PENALTIES = (256.0, 64.0, 8.0, 1.0)
 # The penalty while the blanks are redrawn.
 WORKING_PENALTY = 8.0
 MOST_COEFFICIENTS = 700
@@ -24,7 +25,8 @@ _AMPLE = 20
 class OutcomeFitter:
     def __init__(self, training: Training, parents: list[list[int]]) -> None:
         self.child, self.event = training.locate_outcome()
-        self.parents, self.arity = parents[self.child], training.arity
+        self.parents = parents[self.child]
+        self.arity = training.arity
         self.shape = tuple(self.arity[self.parents].tolist())
         self.ordered = tuple(training.variables[parent].bands is not None for parent in self.parents)
         self.events = training.codes[self.child] == self.event
@@ -44,7 +46,8 @@ class OutcomeFitter:
         """The logistic model with the lowest leave-one-out log loss; None if a plain table does as well."""
         if not self.parents:
             return None
-        states, tried = copies[:, self.parents], dict[Form, tuple[float, np.ndarray]]()
+        states = copies[:, self.parents]
+        tried = dict[Form, tuple[float, np.ndarray]]()
 
         def loss(form: Form) -> float:
             if form not in tried:

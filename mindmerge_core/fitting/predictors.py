@@ -11,10 +11,12 @@ from mindmerge_core.runtime.runner import Runner
 
 MOST_PARENTS = 10
 # Only this many variables, the strongest on their own, enter the resamples, and only this many rows.
-MOST_CANDIDATES, MOST_ROWS = 60, 100_000
+MOST_CANDIDATES = 60
+MOST_ROWS = 100_000
 RESAMPLES = 50
 # A predictor's p-value must be under both the rising bar of this false discovery rate and ALPHA.
-FALSE_DISCOVERY_RATE, ALPHA = 0.2, 0.05
+FALSE_DISCOVERY_RATE = 0.2
+ALPHA = 0.05
 
 
 def choose_parents(
@@ -32,8 +34,10 @@ def choose_parents(
 
     Blanks, negative in `codes[variable, row]`, tell nothing here. Imputed ones would repeat the outcome.
     """
-    parents, stability = np.flatnonzero(dag[:, outcome]).tolist(), np.zeros(len(arity))
-    allowed, codes = np.flatnonzero(constraints.allowed[:, outcome]), codes[:, :MOST_ROWS]
+    parents = np.flatnonzero(dag[:, outcome]).tolist()
+    stability = np.zeros(len(arity))
+    allowed = np.flatnonzero(constraints.allowed[:, outcome])
+    codes = codes[:, :MOST_ROWS]
     events = (codes[outcome] == event).astype(np.float32)
     if not len(allowed) or not events.var():
         return parents, stability
@@ -87,7 +91,8 @@ class _Regression:
     """
 
     def __init__(self, features: list[np.ndarray], events: np.ndarray) -> None:
-        sizes, self.n_rows = np.array([len(own) for own in features]), len(events)
+        sizes = np.array([len(own) for own in features])
+        self.n_rows = len(events)
         self.freedom = sizes.clip(1)
         # Short blocks are padded with an all-zero column, so that all can be solved at once.
         self.design = np.vstack([*features, np.zeros_like(events), events]).T.copy()
@@ -118,7 +123,8 @@ class _Regression:
 
     def select(self, resample: tuple[int, int]) -> list[int]:
         rows = np.random.default_rng(resample).integers(self.n_rows, size=self.n_rows)
-        products, chosen = self.products(np.bincount(rows, minlength=self.n_rows)), list[int]()
+        products = self.products(np.bincount(rows, minlength=self.n_rows))
+        chosen = list[int]()
         while len(chosen) < MOST_PARENTS:
             # Akaike's 2 for each parameter, and 1 for the noise that resampling adds.
             gains = self.evidence(products) - 3 * self.freedom

@@ -18,15 +18,18 @@ ROUNDS = 3
 def recalibrated(network: Network, risks_of: Callable[[Network], np.ndarray], events: np.ndarray) -> Network:
     """The network whose outcome has the log odds a + b × its own, with a and b fitted to these patients."""
     assert network.outcome
-    node, updated = network.nodes[network.outcome.name], network
+    node = network.nodes[network.outcome.name]
+    updated = network
     if len(node.variable.states) != 2:
         raise InputError("Only an outcome with two states can be recalibrated.")
-    intercept, slope = 0.0, 1.0
+    intercept = 0.0
+    slope = 1.0
     for _ in range(ROUNDS):
         line = calibration_line(events, risks_of(updated))
         if not line[1].value > 0:
             raise InputError("The risks don't rise with the outcome there, so recalibration can't help.")
-        intercept, slope = line[0].value + line[1].value * intercept, line[1].value * slope
+        intercept = line[0].value + line[1].value * intercept
+        slope = line[1].value * slope
         influence = np.array([each.influence for each in line])
         changed = _transformed(
             node, node.variable.states.index(network.outcome.event), intercept, slope, influence @ influence.T

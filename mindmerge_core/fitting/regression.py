@@ -31,7 +31,8 @@ class Form:
 
     def columns(self, parents: np.ndarray) -> np.ndarray:
         """`[row, term]` -> the coefficient that `parents[parent, row]` switch on."""
-        columns, start = np.zeros((parents.shape[1], len(self.terms)), np.uint32), 0
+        columns = np.zeros((parents.shape[1], len(self.terms)), np.uint32)
+        start = 0
         for number, term in enumerate(self.terms):
             shape = [self.shape[axis] for axis in term]
             columns[:, number] = start + (
@@ -55,8 +56,10 @@ class Form:
 
 def fit(form: Form, parents: np.ndarray, events: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
     """The most probable coefficients for `parents[copy, parent, row]`, with each patient counted once."""
-    precision, columns = form.precision(), form.columns(np.concatenate(parents, axis=1))
-    stacked, weight = np.tile(events, len(parents)).astype(float), 1 / len(parents)
+    precision = form.precision()
+    columns = form.columns(np.concatenate(parents, axis=1))
+    stacked = np.tile(events, len(parents)).astype(float)
+    weight = 1 / len(parents)
     coefficients = np.zeros(len(precision))
     if start is not None:
         coefficients[: len(start)] = start[: len(precision)]
@@ -77,7 +80,8 @@ def fit(form: Form, parents: np.ndarray, events: np.ndarray, start: np.ndarray |
             return coefficients + step
         while (trial := loss(coefficients + step))[0] > current and np.abs(step).max() > 1e-9:
             step /= 2
-        coefficients, (current, odds) = coefficients + step, trial
+        coefficients = coefficients + step
+        (current, odds) = trial
     return coefficients
 
 
@@ -97,7 +101,8 @@ def with_covariance(
     form: Form, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray
 ) -> Logistic:
     """The model with its posterior covariance, less the information that the blanks hide (Louis 1982)."""
-    size, n_copies = len(coefficients), len(parents)
+    size = len(coefficients)
+    n_copies = len(parents)
     columns = np.stack([form.columns(copy) for copy in parents], axis=1)  # [row, copy, term]
     flat = columns.reshape(-1, columns.shape[-1])
     risks = expit(_log_odds(flat, coefficients))
@@ -142,7 +147,8 @@ def _moments(
     columns: np.ndarray, first: np.ndarray, second: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Xᵀ first and Xᵀ diag(second) X."""
-    vector, matrix = np.zeros(size), np.zeros((size, size))
+    vector = np.zeros(size)
+    matrix = np.zeros((size, size))
     for row in range(len(columns)):
         active = columns[row]
         for term in range(len(active)):

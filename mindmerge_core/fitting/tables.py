@@ -13,7 +13,9 @@ from mindmerge_core.network.node import Node
 from mindmerge_core.runtime.runner import Runner
 
 # Stochastic EM. The tables average over the later sweeps; the outcome's model uses every fifth of those.
-SWEEPS, BURN_IN, THINNING = 30, 15, 5
+SWEEPS = 30
+BURN_IN = 15
+THINNING = 5
 
 
 def fit_network(
@@ -44,7 +46,8 @@ def _expected_counts(
 
     The first imputation knows no interactions, so tables taken straight from it would understate them.
     """
-    arity, blank = training.arity, np.ascontiguousarray(training.codes.T < 0)
+    arity = training.arity
+    blank = np.ascontiguousarray(training.codes.T < 0)
     families = [[*own, child] for child, own in enumerate(parents)]
     counts = [
         np.mean([count_family(copy, family, arity) for copy in training.copies], axis=0)
@@ -52,13 +55,12 @@ def _expected_counts(
     ]
     if not blank.any():
         return counts, training.copies
-    layout, chains, n_blanks = (
-        make_layout(parents, arity),
-        training.copies.transpose(0, 2, 1).copy(),
-        int(blank.sum()),
-    )
+    layout = make_layout(parents, arity)
+    chains = training.copies.transpose(0, 2, 1).copy()
+    n_blanks = int(blank.sum())
     randoms = [np.random.default_rng([seed, chain]) for chain in range(len(chains))]
-    total, kept = np.zeros(layout.starts[-1]), []
+    total = np.zeros(layout.starts[-1])
+    kept = []
 
     def split(flat: np.ndarray) -> list[np.ndarray]:
         return [

@@ -10,7 +10,8 @@ from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.plan import Plan, make_plan
 from mindmerge_core.variables.names import find_name
 
-FORMAT, VERSION = "mindmerge-bands", 1
+FORMAT = "mindmerge-bands"
+VERSION = 1
 
 
 def bands_bytes(plan: Plan) -> bytes:
@@ -47,7 +48,8 @@ def with_saved_bands(cohort: pd.DataFrame, choices: Choices, data: bytes) -> tup
         for variable in make_plan(cohort, choices).variables
         if variable.bands
     }
-    limits, notes = dict(choices.limits), []
+    limits = dict(choices.limits)
+    notes = []
     for wanted, (unit, values) in entries.items():
         try:
             name = find_name(wanted, units)

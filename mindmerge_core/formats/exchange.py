@@ -143,7 +143,8 @@ def read_bif(text: str) -> Network:
     declared = re.findall(
         r'\bvariable\s+("[^"]*"|[^\s{]+)\s*\{\s*type\s+discrete\s*\[[^\]]*\]\s*\{([^}]*)\}', text
     )
-    states, tables = [(name.strip('"'), _words(own)) for name, own in declared], {}
+    states = [(name.strip('"'), _words(own)) for name, own in declared]
+    tables = {}
     for family, body in re.findall(r"\bprobability\s*\(([^){}]*)\)\s*\{([^}]*)\}", text):
         child, *parents = _words(family.replace("|", " ")) or [""]
         tables[child] = _Table(parents, _bif_values(child, parents, body, dict(states)))
@@ -196,7 +197,8 @@ def _shape(child: str, parents: list[str], states: dict[str, list[str]]) -> tupl
 
 
 def _build(declared: list[tuple[str, list[str]]], tables: dict[str, _Table]) -> Network:
-    states, nodes = dict(declared), {}
+    states = dict(declared)
+    nodes = {}
     if not states or len(states) < len(declared):
         raise InputError(
             "The file declares a variable twice." if states else "The file declares no discrete variables."

@@ -151,7 +151,8 @@ def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[
         ]
     stored = {"table": node.table, "counts": node.counts}
     if node.logistic:
-        coefficients, covariance = node.logistic.coefficients, node.logistic.covariance
+        coefficients = node.logistic.coefficients
+        covariance = node.logistic.covariance
         stored = {"coefficients": coefficients, "covariance": covariance[np.triu_indices(len(coefficients))]}
     arrays |= {f"nodes/{number}/{name}": values for name, values in stored.items() if values is not None}
     return entry
@@ -223,13 +224,15 @@ def _node(
     variables: dict[str, Variable],
     outcome: Outcome | None,
 ) -> Node:
-    variable, parents = variables[entry["name"]], tuple(entry["parents"])
+    variable = variables[entry["name"]]
+    parents = tuple(entry["parents"])
     shape = tuple(len(variables[name].states) for name in (*parents, variable.name))
     if entry["terms"] and outcome and prod(shape) <= MAX_TABLE_CELLS:
         coefficients = _array(archive, f"{folder}/coefficients", -1)
         size = len(coefficients)
         upper = _array(archive, f"{folder}/covariance", size * (size + 1) // 2)
-        covariance, (rows, columns) = np.empty((size, size)), np.triu_indices(size)
+        covariance = np.empty((size, size))
+        (rows, columns) = np.triu_indices(size)
         covariance[rows, columns] = covariance[columns, rows] = upper
         logistic = Logistic(tuple(map(tuple, entry["terms"])), coefficients, covariance)
         return Node(
@@ -251,7 +254,8 @@ def _node(
 
 
 def _learning(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Learning:
-    settings, knowledge = Settings(**entry["settings"]), entry["knowledge"]
+    settings = Settings(**entry["settings"])
+    knowledge = entry["knowledge"]
     shapes = {name: (len(settings.learners), d, d) if name == "votes" else (d, d) for name in _FUSION}
     fusion = Fusion(
         settings.learners, *(_array(archive, f"fusion/{name}", *shape) for name, shape in shapes.items())

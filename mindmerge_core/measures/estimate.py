@@ -21,7 +21,8 @@ class Measured(NamedTuple):
     def estimate(self, groups: np.ndarray | None = None, is_share: bool = False) -> Estimate:
         """A share's interval is made on the log odds, which keeps it between 0 and 1."""
         totals = self.influence if groups is None else np.bincount(groups, self.influence)
-        value, spread = float(self.value), Z_95 * float(np.sqrt(totals @ totals))
+        value = float(self.value)
+        spread = Z_95 * float(np.sqrt(totals @ totals))
         if not is_share:
             return Estimate(value, value - spread, value + spread)
         if not 0 < value < 1:

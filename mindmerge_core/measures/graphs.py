@@ -51,7 +51,9 @@ def cpdag_distance(first: np.ndarray, second: np.ndarray) -> int:
 
 def recovery(learned: np.ndarray, truth: np.ndarray) -> Recovery:
     """An arc counts only with the right direction."""
-    right, found, real = int((learned & truth).sum()), int(learned.sum()), int(truth.sum())
+    right = int((learned & truth).sum())
+    found = int(learned.sum())
+    real = int(truth.sum())
     return Recovery(
         right / max(real, 1),
         right / max(found, 1),

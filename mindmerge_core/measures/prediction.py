@@ -64,7 +64,8 @@ def log_odds(risks: np.ndarray) -> np.ndarray:
 
 def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Measured]:
     """The maximum-likelihood coefficient of each of `design[term, row]`. NaN if there is no single best."""
-    weights, signs = np.zeros(len(design)), 2.0 * events - 1
+    weights = np.zeros(len(design))
+    signs = 2.0 * events - 1
     for _ in range(60):
         fitted = expit(odds := weights @ design + offset)
         information = design * (fitted * (1 - fitted)) @ design.T

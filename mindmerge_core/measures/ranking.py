@@ -20,6 +20,7 @@ def _groups(scores: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
     spread = np.sqrt(scores[:, members[[0, -1]]].var(axis=0, ddof=min(1, len(scores) - 1)).mean())
     if means[0] - means[-1] < NEGLIGIBLE * spread + 1e-12:
         return [members]
-    sizes, sums = np.arange(1, len(means)), np.cumsum(means - means.mean())[:-1]
+    sizes = np.arange(1, len(means))
+    sums = np.cumsum(means - means.mean())[:-1]
     cut = 1 + int(np.argmax(sums**2 / sizes + sums**2 / (len(means) - sizes)))
     return _groups(scores, members[:cut]) + _groups(scores, members[cut:])

@@ -13,7 +13,8 @@ from mindmerge_core.network.query import Question
 
 MOST_PATHS = 3
 # An intervention extrapolates if fewer such patients had its state, or if this share of them never did.
-FEW_PATIENTS, UNSEEN_SHARE = 5, 0.1
+FEW_PATIENTS = 5
+UNSEEN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def causal_graph(model: Model, settled_only: bool = False) -> "nx.DiGraph[str]":
 
 def risk_factors(model: Model, target: str) -> list[RiskFactor]:
     """The target's causes, the nearest first."""
-    graph, settled = causal_graph(model), nx.ancestors(causal_graph(model, settled_only=True), target)
+    graph = causal_graph(model)
+    settled = nx.ancestors(causal_graph(model, settled_only=True), target)
     distances = nx.shortest_path_length(graph, target=target)
     return [
         RiskFactor(
@@ -82,15 +84,15 @@ def why_answers_differ(network: Network, question: Question, difference: float) 
 
 
 def intervention_caveats(model: Model, question: Question) -> list[str]:
-    network, graph = model.network, model.network.graph
+    network = model.network
+    graph = model.network.graph
     downstream = set(question.do).union(*(nx.descendants(graph, name) for name in question.do))
     upstream = nx.ancestors(graph, question.target) | {question.target}
-    unsettled, predictive = [], []
+    unsettled = []
+    predictive = []
     for source, target, direction, role in model.arcs[["source", "target", "direction", "role"]].to_numpy():
-        on_path, arc = (
-            source in downstream and target in upstream,
-            f"{network.label(source)} → {network.label(target)}",
-        )
+        on_path = source in downstream and target in upstream
+        arc = f"{network.label(source)} → {network.label(target)}"
         if direction == UNSETTLED and (on_path or source in question.do or target in question.do):
             unsettled.append(arc)
         if role != CAUSAL and on_path:
@@ -105,7 +107,8 @@ def intervention_caveats(model: Model, question: Question) -> list[str]:
 
 
 def _thin_support(network: Network, question: Question, name: str) -> str:
-    node, findings = network.nodes[name], question.all_observed().see
+    node = network.nodes[name]
+    findings = question.all_observed().see
     if node.counts is None:
         return ""
     states = [
@@ -114,7 +117,8 @@ def _thin_support(network: Network, question: Question, name: str) -> str:
     ]
     alike = node.counts[np.ix_(*states)].reshape(-1, node.counts.shape[-1])
     state = int(question.do[name].argmax())
-    had, setting = alike[:, state], f"{node.variable.label} {node.variable.states[state]}"
+    had = alike[:, state]
+    setting = f"{node.variable.label} {node.variable.states[state]}"
     if had.sum() < FEW_PATIENTS:
         few = f"Only {had.sum()}" if had.sum() else "No"
         return f"{few} such patient(s) had {setting}, so this is an extrapolation."

@@ -94,7 +94,8 @@ def clinical_constraints(
     variables: Sequence[Variable], outcome: Outcome | None, knowledge: Knowledge
 ) -> Constraints:
     """Nothing leaves the outcome. With one, nothing points into age, sex or race unless it is required."""
-    names, forbidden = [variable.name for variable in variables], set()
+    names = [variable.name for variable in variables]
+    forbidden = set()
     if outcome:
         if any(source == outcome.name for source, _ in knowledge.required):
             raise InputError(f"No arc can leave the outcome, {outcome.name}: it happens last.")

@@ -49,7 +49,8 @@ def prepare(
 ) -> tuple[Training, dict[str, list[bool]]]:
     """The rows to learn from, and the tests that each variable passed if they were selected."""
     runner.progress.begin("Banding the measurements")
-    is_default, selection = settings.method == "mindmerge", dict[str, list[bool]]()
+    is_default = settings.method == "mindmerge"
+    selection = dict[str, list[bool]]()
     variables = pipeline.graded(cohort, plan) if is_default else list(plan.variables)
     # Knowledge that can't hold is refused before any work is done.
     clinical_constraints(variables, plan.outcome, knowledge)
@@ -71,7 +72,8 @@ def _learn(
     training: Training, settings: Settings, knowledge: Knowledge, runner: Runner
 ) -> tuple[Network, Learning]:
     constraints = clinical_constraints(training.variables, training.outcome, knowledge)
-    names, is_default = [variable.name for variable in training.variables], settings.method == "mindmerge"
+    names = [variable.name for variable in training.variables]
+    is_default = settings.method == "mindmerge"
     found = discover(training.copies, training.arity, constraints, settings, runner)
     causal = found.dag
     if is_default:
@@ -98,7 +100,8 @@ def _with_predictors(
     training: Training, causal: np.ndarray, constraints: Constraints, seed: int, runner: Runner
 ) -> tuple[np.ndarray, dict[str, float]]:
     """The graph with the outcome's predictive parents, and how often each variable was chosen as one."""
-    (child, event), dag = training.locate_outcome(), causal.copy()
+    (child, event) = training.locate_outcome()
+    dag = causal.copy()
     parents, shares = choose_parents(
         training.codes,
         training.arity,

@@ -16,7 +16,8 @@ from mindmerge_core.network.risk import Risk, risk
 from mindmerge_core.preparation.encoding import align, describe_unreadable, encode
 from mindmerge_core.variables.outcome import Outcome
 
-CAUSAL, PREDICTIVE = "causal", "predictive only"
+CAUSAL = "causal"
+PREDICTIVE = "predictive only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,8 @@ class Model:
 
     def describe_target(self, target: Findings | None = None) -> Outcome:
         """What a risk is the risk of. Only the outcome has a time window."""
-        question, outcome = ask(self.network, target=target), self.network.outcome
+        question = ask(self.network, target=target)
+        outcome = self.network.outcome
         variable = self.network.variable(question.target)
         event = " or ".join(np.array(variable.states)[question.event])
         if outcome and (outcome.name, outcome.event) == (variable.name, event):
@@ -80,7 +82,8 @@ class Model:
             if is_aligned
             else align(variables, patients)
         )
-        encoded, evidence = encode(variables, table), {}
+        encoded = encode(variables, table)
+        evidence = {}
         for variable, first, last in zip(variables, encoded.first, encoded.last, strict=True):
             if variable.name in table:
                 states = np.arange(len(variable.states), dtype=np.int8)[:, None]
@@ -116,9 +119,12 @@ class Model:
         arcs = pd.DataFrame(list(self.network.graph.edges), columns=["source", "target"], dtype="str")
         if self.learning is None:
             return arcs.assign(credibility=np.nan, direction="given", role=CAUSAL)
-        learning, position = self.learning, pd.Index(list(self.network.nodes))
-        sources, targets = position.get_indexer(arcs["source"]), position.get_indexer(arcs["target"])
-        pairs, outcome = list(self.network.graph.edges), self.network.outcome
+        learning = self.learning
+        position = pd.Index(list(self.network.nodes))
+        sources = position.get_indexer(arcs["source"])
+        targets = position.get_indexer(arcs["target"])
+        pairs = list(self.network.graph.edges)
+        outcome = self.network.outcome
         votes = learning.fusion.votes[:, sources, targets] + learning.fusion.votes[:, targets, sources]
         arcs = arcs.assign(
             credibility=learning.fusion.credibility[sources, targets],

@@ -43,8 +43,6 @@ class Recipe:
         # Imported here so that no page waits for numba.
         from mindmerge_core.model.learning import learn
 
-        model, cohort = (
-            learn(self.cohort.table, self.plan, self.settings, self.usable_knowledge, runner),
-            self.cohort,
-        )
+        model = learn(self.cohort.table, self.plan, self.settings, self.usable_knowledge, runner)
+        cohort = self.cohort
         return replace(model, title=cohort.name, credit=cohort.credit, illustrative=cohort.synthetic)

@@ -32,7 +32,8 @@ def walkthrough() -> list[dict[str, Any]]:
 
 @cache
 def teaching_model() -> Model:
-    definition, nodes = _definition(), dict[str, Node]()
+    definition = _definition()
+    nodes = dict[str, Node]()
     for name, entry in definition["nodes"].items():
         concept = concepts()[name]
         bands = adult_bands(concept, concept.units[0], knows_sex=True) if concept.units else None
@@ -56,7 +57,8 @@ def _table(base: list[float], shifts: dict[str, list[float]]) -> np.ndarray:
 
 def teaching_cohort(n_patients: int = 5000, seed: int = 0) -> pd.DataFrame:
     """Synthetic patients with raw values and blanks, as a hospital's extract would have."""
-    network, random = teaching_model().network, np.random.default_rng([seed, 1])
+    network = teaching_model().network
+    random = np.random.default_rng([seed, 1])
     columns: dict[str, Any] = {"patient_id": [f"S{number + 1:05d}" for number in range(n_patients)]}
     for variable, codes in zip(network.variables, network.sample(n_patients, seed), strict=True):
         entry = _definition()["nodes"][variable.name]
@@ -73,9 +75,11 @@ def _raw_values(
     bands: Bands, codes: np.ndarray, entry: dict[str, Any], random: np.random.Generator
 ) -> np.ndarray:
     """Values that a laboratory could print, thinning out towards the ends of their span."""
-    (low, high), step = entry["span"], 10.0 ** -entry["decimals"]
+    (low, high) = entry["span"]
+    step = 10.0 ** -entry["decimals"]
     grid = np.arange(low, high + step / 2, step).round(entry["decimals"])
-    density, values = np.minimum(grid - low, high - grid) + (high - low) / 20, np.empty(len(codes))
+    density = np.minimum(grid - low, high - grid) + (high - low) / 20
+    values = np.empty(len(codes))
     for state in range(len(bands.levels)):
         inside = bands.index(grid) == state
         values[codes == state] = random.choice(

@@ -63,7 +63,8 @@ class Contraction:
 def contract(factors: Sequence[Factor], keep: Axes) -> Contraction:
     """Multiply two or more factors and sum out every axis but `keep`."""
     steps, _ = plan(factors, keep)
-    made, scales = list(factors), list[np.ndarray | float]()
+    made = list(factors)
+    scales = list[np.ndarray | float]()
     for step in steps:
         values = _multiply(made[step.left], made[step.right], step.axes)
         scale: np.ndarray | float = 1.0
@@ -123,7 +124,8 @@ def _plan(
         queue = sorted(numbers, key=lambda number: (prod(size[axis] for axis in live[number]), number))
         left = queue[0]
         for right in queue[1:]:
-            made, axes = len(scopes) + len(steps), live.pop(left) | live.pop(right)
+            made = len(scopes) + len(steps)
+            axes = live.pop(left) | live.pop(right)
             for axis in axes:
                 holders[axis] -= {left, right}
             live[made] = {axis for axis in axes if holders[axis] or axis in keep}
@@ -143,7 +145,8 @@ def _plan(
 def _elimination_order(scopes: tuple[Axes, ...], size: dict[Hashable, int], keep: Axes) -> list[Hashable]:
     """Greedily, the axis whose elimination joins the fewest new pairs of states (weighted min-fill)."""
     names = list(size)
-    weight, position = list(size.values()), {axis: i for i, axis in enumerate(names)}
+    weight = list(size.values())
+    position = {axis: i for i, axis in enumerate(names)}
     around: list[set[int]] = [set() for _ in names]
     for scope in scopes:
         members = {position[axis] for axis in scope if axis != ROWS}
@@ -155,7 +158,8 @@ def _elimination_order(scopes: tuple[Axes, ...], size: dict[Hashable, int], keep
         return fill, prod(weight[a] for a in around[i]), i
 
     costs = {i: cost(i) for i, axis in enumerate(names) if axis not in keep and axis != ROWS}
-    heap, order = sorted(costs.values()), []
+    heap = sorted(costs.values())
+    order = []
     while costs:
         entry = heapq.heappop(heap)
         if costs.get(i := entry[2]) != entry:

@@ -10,7 +10,9 @@ from mindmerge_core.network.inference import joint_with_event, posteriors, proba
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.query import Question
 
-MOST_EXACT, ORDERS, SEED = 10, 32, 0
+MOST_EXACT = 10
+ORDERS = 32
+SEED = 0
 _NO_CHANGE = 1e-10
 
 
@@ -74,7 +76,8 @@ def _risks(network: Network, question: Question, names: list[str], present: np.n
 
 def swings(network: Network, question: Question) -> list[Swing]:
     """For each unknown variable, the risk under each of its states. The most informative is first."""
-    risk, result = probability(network, question), []
+    risk = probability(network, question)
+    result = []
     for name, joint in joint_with_event(network, question).items():
         if name != question.target and name not in question.see and name not in question.do:
             chances = joint.sum(axis=0)

@@ -43,7 +43,8 @@ def assemble(
     Only they, the evidence and their ancestors matter: every other table sums to one.
     """
     wanted = dict.fromkeys(wanted)
-    needed, waiting = set(), [*wanted, *evidence]
+    needed = set()
+    waiting = [*wanted, *evidence]
     while waiting:
         if (name := waiting.pop()) not in needed:
             needed.add(name)
@@ -119,7 +120,8 @@ def joint_with_event(network: Network, question: Question) -> dict[str, np.ndarr
 
 def marginals(network: Network, question: Question) -> dict[str, np.ndarray]:
     """Every variable's distribution, given the findings."""
-    joint, found = joint_with_event(network, question), {**question.see, **question.do}
+    joint = joint_with_event(network, question)
+    found = {**question.see, **question.do}
     return {
         name: joint[name].sum(axis=0) if name in joint else found[name].astype(float)
         for name in network.nodes
@@ -133,7 +135,8 @@ def posteriors(network: Network, target: str, evidence: Mapping[str, np.ndarray]
         informative = {
             name: flags for name, all_rows in evidence.items() if not (flags := all_rows[:, group]).all()
         }
-        rows, at_once = np.arange(len(group)), len(group)
+        rows = np.arange(len(group))
+        at_once = len(group)
         if len(group) > 1:
             # The plan is made for the group's least complete row and its most, which is what the group needs.
             outline = {name: flags[:, [flags.sum(axis=0).argmax()]] for name, flags in informative.items()}

@@ -37,7 +37,8 @@ def ask(
     network: Network, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
 ) -> Question:
     """Turn findings in the user's terms into a question. A finding of None or NaN is unknown."""
-    seen, done = _by_own_name(network, see), _by_own_name(network, do)
+    seen = _by_own_name(network, see)
+    done = _by_own_name(network, do)
     if both := seen.keys() & done.keys():
         raise InputError(f"{min(both)} is both observed and intervened on. Choose one.")
     is_male = sex_is_male(network, seen)

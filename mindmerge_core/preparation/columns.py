@@ -14,7 +14,8 @@ from mindmerge_core.variables.cells import distinct_texts, format_number, level_
 from mindmerge_core.variables.concept import Concept, Unit
 from mindmerge_core.variables.variable import MAX_STATES, Variable
 
-NUMBER, CATEGORY = "number", "category"
+NUMBER = "number"
+CATEGORY = "category"
 # With a larger share of children, adult reference ranges are not used at all.
 FEW_CHILDREN = 0.02
 
@@ -96,8 +97,10 @@ def _concept(name: str, read_as: Mapping[str, str]) -> Concept | None:
 
 
 def column_variable(name: str, column: pd.Series, context: Context) -> Variable:
-    concept, wanted = _concept(name, context.read_as), context.read_as.get(name)
-    unit_name, is_measurement = context.units.get(name, recognise(name)[1]), bool(concept and concept.units)
+    concept = _concept(name, context.read_as)
+    wanted = context.read_as.get(name)
+    unit_name = context.units.get(name, recognise(name)[1])
+    is_measurement = bool(concept and concept.units)
     insists = wanted == NUMBER or (is_measurement and wanted not in (None, CATEGORY))
     values = (
         numbers_in(name, column) if column.dtype.kind == "f" or is_measurement or insists else np.empty(0)

@@ -13,8 +13,10 @@ from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.runtime.runner import Runner
 
 # Nearest neighbours cost the square of the rows.
-MOST_ROWS, FEWEST_BLANKS = 3000, 20
-NEIGHBOURS, TREES = 5, 50
+MOST_ROWS = 3000
+FEWEST_BLANKS = 20
+NEIGHBOURS = 5
+TREES = 50
 METHODS = ("Predictive mean matching", "Nearest neighbours", "Random forest")
 
 
@@ -31,10 +33,8 @@ def compare_imputations(cohort: pd.DataFrame, plan: Plan, seed: int, runner: Run
         for n, v in enumerate(data.variables)
     ]
     values = np.where(blank, np.nan, raw)
-    centre, spread = (
-        np.nanmean(values, axis=1, keepdims=True),
-        np.nanstd(values, axis=1, keepdims=True) + 1e-12,
-    )
+    centre = np.nanmean(values, axis=1, keepdims=True)
+    spread = np.nanstd(values, axis=1, keepdims=True) + 1e-12
     donors = choose_donors(data.codes, data.measured, data.position(plan.outcome), seed, runner)[0]
     runner.progress.begin("Imputing from nearest neighbours")
     nearest = (
@@ -45,7 +45,8 @@ def compare_imputations(cohort: pd.DataFrame, plan: Plan, seed: int, runner: Run
 
     def distances(n: int) -> list[float]:
         # One pass of missForest, started from the neighbours' values.
-        others, seen = np.delete(nearest, n, axis=0).T, values[n, ~blank[n]]
+        others = np.delete(nearest, n, axis=0).T
+        seen = values[n, ~blank[n]]
         forest = RandomForestRegressor(TREES, max_features="sqrt", min_samples_leaf=5, random_state=seed)
         by_forest = forest.fit(others[~blank[n]], seen).predict(others[blank[n]])
         imputed = (values[n, donors[n, blank[n]]], nearest[n, blank[n]] * spread[n] + centre[n], by_forest)

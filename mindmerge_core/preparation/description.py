@@ -23,12 +23,11 @@ def baseline_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
         if plan.outcome and variable.name == plan.outcome.name:
             continue
         codes = variable.read(cohort[variable.name])[0]
-        known, missing = codes >= 0, f"{(codes < 0).mean():.1%}"
+        known = codes >= 0
+        missing = f"{(codes < 0).mean():.1%}"
         if variable.bands and cohort[variable.name].dtype.kind == "f":
-            values, label = (
-                cohort[variable.name].to_numpy(),
-                f"{variable.label}, {variable.bands.unit}".rstrip(", "),
-            )
+            values = cohort[variable.name].to_numpy()
+            label = f"{variable.label}, {variable.bands.unit}".rstrip(", ")
             rows.append(
                 (label, *(_quartiles(values[known & members]) for members in groups.values()), missing)
             )
@@ -55,8 +54,10 @@ def _share(flags: np.ndarray) -> str:
 
 def incidence_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     """By age, sex and BMI, with crude odds ratios and Woolf's 95% intervals."""
-    cohort, rows = cohort[plan.rows], []
-    events, variables = plan.events(cohort), [v for v in plan.variables if v.concept in _INCIDENCE_BY]
+    cohort = cohort[plan.rows]
+    rows = []
+    events = plan.events(cohort)
+    variables = [v for v in plan.variables if v.concept in _INCIDENCE_BY]
     for variable, codes in zip(variables, encode(variables, cohort).codes, strict=True):
         sizes, hits = (
             np.bincount(codes[(codes >= 0) & flags], minlength=len(variable.states))
@@ -90,5 +91,6 @@ def _reference(variable: Variable, sizes: np.ndarray) -> int:
 def _odds_ratio(cells: np.ndarray) -> str:
     if not cells.all():
         return "too few to tell"
-    ratio, factor = (cells[0] * cells[3] / (cells[1] * cells[2]), np.exp(Z_95 * np.sqrt((1 / cells).sum())))
+    ratio = cells[0] * cells[3] / (cells[1] * cells[2])
+    factor = np.exp(Z_95 * np.sqrt((1 / cells).sum()))
     return f"{ratio:.2f} ({ratio / factor:.2f} to {ratio * factor:.2f})"

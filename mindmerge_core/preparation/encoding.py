@@ -37,7 +37,8 @@ def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoded:
     female, male = readings
     if (sex := next((position for position, v in enumerate(variables) if v.gives_sex), None)) is not None:
         keys = [level_key(state) for state in variables[sex].states]
-        is_female, is_male = female[sex] == keys.index("f"), female[sex] == keys.index("m")
+        is_female = female[sex] == keys.index("f")
+        is_male = female[sex] == keys.index("m")
         female, male = np.where(is_male, male, female), np.where(is_female, female, male)
     return Encoded(np.minimum(female, male), np.maximum(female, male))
 
@@ -49,7 +50,8 @@ def align(
 
     Values that look like another unit are refused, or with `conversions` converted and noted there.
     """
-    headers, names = {str(header): header for header in patients.columns}, {v.name for v in variables}
+    headers = {str(header): header for header in patients.columns}
+    names = {v.name for v in variables}
     if len(headers) < len(patients.columns):
         raise InputError("Two of the patients' columns have the same name.")
     spare = [header for header in headers if header not in names]

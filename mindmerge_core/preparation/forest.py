@@ -24,7 +24,8 @@ def make_splits(columns: list[np.ndarray]) -> Splits:
 
 def importances(splits: Splits, events: np.ndarray, n_trees: int, random: np.random.Generator) -> np.ndarray:
     """The mean decrease in Gini impurity. Each tree sees a random half of the rows."""
-    n_variables, n_words = len(splits.first) - 1, splits.sides.shape[1]
+    n_variables = len(splits.first) - 1
+    n_words = splits.sides.shape[1]
     every_row, had_event = pack(np.stack([np.ones_like(events), events]))
     halves = random.integers(0, 2**64, (n_trees, n_words), np.uint64) & every_row
     tried = random.integers(n_variables, size=(n_trees, 1 << DEPTH, max(2, round(n_variables**0.5))))
@@ -60,7 +61,8 @@ def _grow(
 def _best_split(
     splits: Splits, rows: np.ndarray, events: np.ndarray, hits: np.ndarray, tried: np.ndarray
 ) -> tuple[float, int, int]:
-    size, n_events = count_common(rows, rows), intersect(rows, events, hits)
+    size = count_common(rows, rows)
+    n_events = intersect(rows, events, hits)
     best = (0.0, 0, 0)
     for variable in tried[: len(tried) if 0 < n_events < size else 0]:
         for split in range(splits.first[variable], splits.first[variable + 1]):

@@ -10,14 +10,16 @@ from mindmerge_core.variables.bands import Bands, readable
 MOST_BANDS = 5
 # The likelihood-ratio χ² that a cut must be expected to gain.
 NEEDED_EVIDENCE = 3.0
-SMALLEST_BAND, SMALLEST_SHARE = 30, 0.03
+SMALLEST_BAND = 30
+SMALLEST_SHARE = 0.03
 MARGIN = 2.0
 
 
 def grade(bands: Bands, values: np.ndarray, events: np.ndarray) -> Bands:
     """Split bands at the cuts that best follow the smoothed risk, while the evidence lasts."""
     usable = bands.is_plausible(values)
-    values, events = values[usable], events[usable]
+    values = values[usable]
+    events = events[usable]
     smallest = max(SMALLEST_BAND, SMALLEST_SHARE * len(values))
     if len(values) < 2 * smallest or len(bands.levels) >= MOST_BANDS:
         return bands
@@ -32,7 +34,8 @@ def grade(bands: Bands, values: np.ndarray, events: np.ndarray) -> Bands:
     def fit(candidate: Bands) -> tuple[float, int]:
         """The log likelihood, and the number of bands that are large enough."""
         edges = np.r_[0, np.searchsorted(values, candidate.edges()), len(values)]
-        sizes, hits = np.diff(edges), np.diff(events_below[edges])
+        sizes = np.diff(edges)
+        hits = np.diff(events_below[edges])
         likelihood = xlogy(hits, hits) + xlogy(sizes - hits, sizes - hits) - xlogy(sizes, sizes)
         return float(likelihood.sum()), int((sizes >= smallest).sum())
 

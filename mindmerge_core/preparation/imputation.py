@@ -13,11 +13,15 @@ from scipy.stats import rankdata
 
 from mindmerge_core.runtime.runner import Runner
 
-COPIES, ROUNDS, DONORS, MOST_PREDICTORS = 5, 5, 5, 10
+COPIES = 5
+ROUNDS = 5
+DONORS = 5
+MOST_PREDICTORS = 10
 # In a larger cohort each round draws this many, which keeps its time in step with the rows.
 MOST_DONORS = 20_000
 # The chance that any unrelated pair passes the screen, and that one column passes it with the outcome.
-FAMILY_ALPHA, OUTCOME_ALPHA = 0.05, 0.01
+FAMILY_ALPHA = 0.05
+OUTCOME_ALPHA = 0.01
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,8 @@ def choose_donors(
     codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int | None, seed: int, runner: Runner
 ) -> list[np.ndarray]:
     """For each copy, `[variable, row]` -> the row whose value the cell takes."""
-    design, observed = make_design(codes, measured, outcome), codes >= 0
+    design = make_design(codes, measured, outcome)
+    observed = codes >= 0
     return runner.map("Filling in blanks", lambda copy: _chain(design, observed, [seed, copy]), range(COPIES))
 
 
@@ -64,7 +69,8 @@ def make_design(codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int
         )
         blocks.append(block)
     sizes = np.array([len(block) for block in blocks])
-    features, owner = np.concatenate(blocks), np.repeat(np.arange(len(codes)), sizes)
+    features = np.concatenate(blocks)
+    owner = np.repeat(np.arange(len(codes)), sizes)
     strength, related = _screen(features, owner, codes >= 0, outcome)
     ranked = [
         np.argsort(-row, kind="stable")[: min(MOST_PREDICTORS, np.count_nonzero(row))]
@@ -78,7 +84,8 @@ def _screen(
     features: np.ndarray, owner: np.ndarray, observed: np.ndarray, outcome: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of variables, their features' largest squared correlation, and whether it is real."""
-    d, seen = len(observed), observed.astype(np.float32)
+    d = len(observed)
+    seen = observed.astype(np.float32)
     shared = (seen @ seen.T)[np.ix_(owner, owner)].clip(1)
     squares = ((features**2) @ seen.T)[:, owner]
     # With rare states the χ² approximation fails, so the spread of the products gives a second, robust scale.
@@ -91,12 +98,14 @@ def _screen(
     sizes = np.bincount(owner, minlength=d)
     alpha = np.full((d, d), FAMILY_ALPHA / (d * (d - 1) / 2))
     if outcome is not None:
-        alpha[:, outcome], strength[:, outcome] = max(OUTCOME_ALPHA, alpha[0, 0]), 2.0
+        alpha[:, outcome] = max(OUTCOME_ALPHA, alpha[0, 0])
+        strength[:, outcome] = 2.0
     return strength, (chdtrc(1, statistic) * np.outer(sizes, sizes) < alpha) & ~np.eye(d, dtype=bool)
 
 
 def _chain(design: Design, observed: np.ndarray, seed: list[int]) -> np.ndarray:
-    random, features = np.random.default_rng(seed), design.features.copy()
+    random = np.random.default_rng(seed)
+    features = design.features.copy()
     donors = np.tile(np.arange(observed.shape[1], dtype=np.int32), (len(observed), 1))
     gaps = {
         v: (np.flatnonzero(seen), np.flatnonzero(~seen)) for v, seen in enumerate(observed) if not seen.all()
@@ -112,7 +121,8 @@ def _chain(design: Design, observed: np.ndarray, seed: list[int]) -> np.ndarray:
                 )
             else:
                 continue
-            donors[variable, blank], own[:, blank] = chosen, own[:, chosen]
+            donors[variable, blank] = chosen
+            own[:, blank] = own[:, chosen]
     return donors
 
 
@@ -126,9 +136,11 @@ def _match(
     """For each blank row, a known row with about the same predicted value."""
     if len(known) > MOST_DONORS:
         known = np.sort(random.choice(known, MOST_DONORS, replace=False, shuffle=False))
-    x, y = np.array([feature[known] for feature in predictors]), own.take(known, axis=1)
+    x = np.array([feature[known] for feature in predictors])
+    y = own.take(known, axis=1)
     x -= (centre := x.mean(axis=1, keepdims=True))
-    inverse, cross = np.linalg.inv(x @ x.T + np.eye(len(x))), x @ y.T
+    inverse = np.linalg.inv(x @ x.T + np.eye(len(x)))
+    cross = x @ y.T
     # Categories are matched on the mix of their states that is easiest to predict.
     mix = np.linalg.eigh(cross.T @ inverse @ cross)[1][:, -1]
     weights = inverse @ cross @ mix
@@ -139,13 +151,15 @@ def _match(
     fitted = fitted[order]
     wanted = drawn @ (np.array([feature[blank] for feature in predictors]) - centre)
     # Searching in order keeps the donors in the processor's cache.
-    asked, donors = np.argsort(wanted), np.empty(len(blank), int)
+    asked = np.argsort(wanted)
+    donors = np.empty(len(blank), int)
     # The nearest donors are a run, which moves on by one each time `wanted` passes a midpoint.
     runs = np.searchsorted((fitted[:-DONORS] + fitted[DONORS:]) / 2, wanted[asked])
     near = runs + random.integers(min(DONORS, len(known)), size=len(blank))
     # With categorical predictors many donors tie, and each of them must have the same chance.
     is_first = np.r_[True, np.diff(fitted) > 1e-9, True]
-    edges, group = np.flatnonzero(is_first), np.cumsum(is_first)[near]
+    edges = np.flatnonzero(is_first)
+    group = np.cumsum(is_first)[near]
     donors[asked] = edges[group - 1] + (random.random(len(blank)) * (edges[group] - edges[group - 1])).astype(
         int
     )

@@ -90,7 +90,8 @@ def selected(
 def prepared_table(cohort: pd.DataFrame, plan: Plan, grades: bool, seed: int, runner: Runner) -> pd.DataFrame:
     """Each patient's states in the first imputed copy, in the file's order. A blank outcome stays blank."""
     data = coded(cohort, graded(cohort, plan) if grades else plan.variables, seed)
-    codes, target = data.imputed(plan.outcome, seed, runner)[0].astype(int), data.position(plan.outcome)
+    codes = data.imputed(plan.outcome, seed, runner)[0].astype(int)
+    target = data.position(plan.outcome)
     if target is not None:
         codes[target] = data.codes[target]
     columns = {

@@ -21,7 +21,9 @@ from mindmerge_core.variables.names import find_name
 from mindmerge_core.variables.outcome import Outcome
 from mindmerge_core.variables.variable import UNREADABLE, Variable
 
-MIN_PATIENTS, MIN_EVENTS, MAX_VARIABLES = 20, 5, 600
+MIN_PATIENTS = 20
+MIN_EVENTS = 5
+MAX_VARIABLES = 600
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,8 @@ def _plan_outcome(
     if choices.outcome is None:
         return None, np.ones(len(cohort), bool)
     name = find_name(choices.outcome, cohort)
-    rows, n_values = cohort[name].notna().to_numpy(), cohort[name].nunique()
+    rows = cohort[name].notna().to_numpy()
+    n_values = cohort[name].nunique()
     if not 2 <= n_values <= FEW_VALUES:
         raise InputError(
             f"The outcome {name!r} has {n_values:,} distinct value(s). "

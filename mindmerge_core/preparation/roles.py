@@ -88,7 +88,8 @@ def why_unwise(name: str, column: pd.Series, events: pd.Series | None) -> str | 
 
 
 def _why_gives_away(name: str, column: pd.Series, events: pd.Series) -> str | None:
-    words, outcome = _words(name), _words(str(events.name))
+    words = _words(name)
+    outcome = _words(str(events.name))
     if _FOLLOW_UP.fullmatch(words):
         return "a follow-up time, which gives the outcome away"
     if re.fullmatch(rf"({re.escape(outcome)}|kdigo) (stage|onset|time|day|date|grade|severity).*", words):
@@ -143,7 +144,8 @@ def suggest_event(name: str, counts: dict[str, int]) -> str:
 
 def means_yes(state: str, states: Iterable[str]) -> bool:
     """Whether, of two states, this one says by its spelling that the thing happened."""
-    key, other = level_key(state), next(level_key(each) for each in states if each != state)
+    key = level_key(state)
+    other = next(level_key(each) for each in states if each != state)
     return {key, other} != {"1", "2"} and (
         key in _EVENT_WORDS or bool(re.match(r"0$|(no|not|non|without)\b", other))
     )

@@ -8,8 +8,10 @@ from scipy.special import bdtr, chdtrc
 from mindmerge_core.preparation.forest import Splits, importances, make_splits
 from mindmerge_core.runtime.runner import Runner
 
-ALPHA, TREES = 0.05, 300
-ROUNDS, ROUNDS_AT_ONCE = 100, 10
+ALPHA = 0.05
+TREES = 300
+ROUNDS = 100
+ROUNDS_AT_ONCE = 10
 MOST_ROWS = 50_000
 
 
@@ -33,7 +35,8 @@ def select(
 def chi_square_p(codes: np.ndarray, events: np.ndarray) -> float:
     """Pearson's test on the rows in which the variable was observed."""
     codes, events = codes[codes >= 0], events[codes >= 0]
-    sizes, hits = np.bincount(codes), np.bincount(codes, events)
+    sizes = np.bincount(codes)
+    hits = np.bincount(codes, events)
     if np.count_nonzero(sizes) < 2 or events.all() or not events.any():
         return 1.0
     statistic = ((hits - sizes * events.mean()) ** 2 / sizes.clip(1)).sum() / events.var()
@@ -53,8 +56,10 @@ def _sides(codes: np.ndarray, is_ordered: bool) -> np.ndarray:
 
 def _boruta(columns: list[np.ndarray], events: np.ndarray, seed: int, runner: Runner) -> np.ndarray:
     """A variable scores a hit when it beats every shadow, which is a variable with its rows shuffled."""
-    d, real = len(columns), make_splits(columns)
-    hits, verdict = np.zeros(d, int), np.zeros(d, int)
+    d = len(columns)
+    real = make_splits(columns)
+    hits = np.zeros(d, int)
+    verdict = np.zeros(d, int)
 
     def play(number: int) -> np.ndarray:
         random = np.random.default_rng([seed, 6, number])

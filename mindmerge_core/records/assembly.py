@@ -27,7 +27,8 @@ class Assembly:
             raise InputError("The source lists a stay twice. Keep one copy of each file.")
         by_number = pd.to_numeric(stays["stay_id"], errors="coerce")
         order = np.lexsort((stays["stay_id"].to_numpy(str), by_number.fillna(np.inf)))
-        self.database, self.stays = database, stays.iloc[order].reset_index(drop=True)
+        self.database = database
+        self.stays = stays.iloc[order].reset_index(drop=True)
         self.notes: list[str] = []
         database.put("positions", self.stays[["stay_id"]].assign(stay=np.arange(len(stays), dtype=np.int32)))
         database.run("create table events (stay int, minute int, name varchar, unit varchar, value double)")
@@ -66,7 +67,8 @@ class Assembly:
                     else Unit(("",))
                 )
                 spellings.setdefault(concept.key if concept else name, []).append((name, unit, conversion))
-        dropped, tracks = {"late": Counter[str](), "implausible": Counter[str]()}, {}
+        dropped = {"late": Counter[str](), "implausible": Counter[str]()}
+        tracks = {}
         for number, (variable, own) in enumerate(spellings.items()):
             self.database.progress.begin("Sorting the events", len(spellings), number)
             concept = concepts().get(variable)
@@ -107,7 +109,8 @@ class Assembly:
         """
         if stated and (unit := concept.unit_named(stated)):
             return unit
-        standard, fitting = concept.units[0], concept.units_fitting(median)
+        standard = concept.units[0]
+        fitting = concept.units_fitting(median)
         if (
             stated
             and is_strict

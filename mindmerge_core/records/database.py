@@ -21,7 +21,8 @@ MEMORY = "700MB"
 
 class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection, progress: Progress) -> None:
-        self.connection, self.progress = connection, progress
+        self.connection = connection
+        self.progress = progress
 
     def run(self, sql: str, *parameters: Any) -> duckdb.DuckDBPyConnection:
         self.progress.stop_if_cancelled()

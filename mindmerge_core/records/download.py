@@ -18,7 +18,9 @@ _FILES = {
     "Outcomes-a.txt": b"RecordID",
     "Outcomes-b.txt": b"RecordID",
 }
-_LARGEST, _CHUNK, _PATIENCE = 100 << 20, 1 << 18, 30
+_LARGEST = 100 << 20
+_CHUNK = 1 << 18
+_PATIENCE = 30
 
 
 def download(name: str, folder: Path, progress: Progress) -> Path:

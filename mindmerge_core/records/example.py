@@ -30,13 +30,16 @@ _TESTS = {
     "wbc": ("high", 14),
     "hematocrit": ("low", 14),
 }
-_N_STAYS, _PERIODS, _PERIOD = 2500, 12, 6 * HOUR
+_N_STAYS = 2500
+_PERIODS = 12
+_PERIOD = 6 * HOUR
 
 
 @cache
 def example_records() -> Records:
     """Each test is drawn at most once in each six hours."""
-    random, shape = np.random.default_rng(0), (_N_STAYS, _PERIODS)
+    random = np.random.default_rng(0)
+    shape = (_N_STAYS, _PERIODS)
     drawn = {test: random.random(shape) < 0.8 for test in _TESTS}
     strays = {
         test: drawn[test] & (random.random(shape) < random.beta(0.35, 1.3, (_N_STAYS, 1))) for test in _TESTS
@@ -76,8 +79,10 @@ def example_records() -> Records:
 
 
 def _values(test: str, strays: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    concept, (side, reach) = concepts()[test], _TESTS[test]
-    low, high = max(concept.normal[0], concept.typical[0]), concept.normal[1]
+    concept = concepts()[test]
+    (side, reach) = _TESTS[test]
+    low = max(concept.normal[0], concept.typical[0])
+    high = concept.normal[1]
     beyond = reach * random.uniform(0.1, 1, len(strays))
     return np.where(
         strays, high + beyond if side == "high" else low - beyond, random.uniform(low, high, len(strays))

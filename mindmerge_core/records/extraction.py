@@ -31,7 +31,8 @@ def extract(records: Records, design: Design) -> Extraction:
     injury = find_injury(records, design.criteria)
     plan = _landmark if design.design == "landmark" else _as_published
     point, until, exclusions = plan(records, design, injury)
-    kept, flow = np.ones(len(records.stays), bool), [("Stays in the source", len(records.stays))]
+    kept = np.ones(len(records.stays), bool)
+    flow = [("Stays in the source", len(records.stays))]
     general = {
         f"under {ADULT_AGE}": records.column("age") < ADULT_AGE,
         "end-stage kidney disease or earlier dialysis": injury.is_excluded,
@@ -56,9 +57,12 @@ def extract(records: Records, design: Design) -> Extraction:
 
 
 def _landmark(records: Records, design: Design, injury: Injury) -> tuple[np.ndarray, np.ndarray, Exclusions]:
-    stays, end, hour = np.arange(len(records.stays)), records.column("end"), f"hour {design.landmark:g}"
+    stays = np.arange(len(records.stays))
+    end = records.column("end")
+    hour = f"hour {design.landmark:g}"
     point = np.full(len(stays), design.landmark * HOUR)
-    until, name = np.minimum(point + design.horizon * HOUR, end), _followed_by(records, design)
+    until = np.minimum(point + design.horizon * HOUR, end)
+    name = _followed_by(records, design)
     measured = records.track(name)
     return (
         point,
@@ -75,8 +79,10 @@ def _landmark(records: Records, design: Design, injury: Injury) -> tuple[np.ndar
 def _as_published(
     records: Records, design: Design, injury: Injury
 ) -> tuple[np.ndarray, np.ndarray, Exclusions]:
-    stays, name = np.arange(len(records.stays)), _followed_by(records, design)
-    measured, last = records.track(name), np.full(len(stays), -np.inf)
+    stays = np.arange(len(records.stays))
+    name = _followed_by(records, design)
+    measured = records.track(name)
+    last = np.full(len(stays), -np.inf)
     np.maximum.at(last, measured.stay, measured.minute)
     until = np.where(np.isfinite(injury.onset), injury.onset, last)
     point = until - LOOK_BACK

@@ -11,7 +11,8 @@ from mindmerge_core.records.records import DAY, HOUR, Records
 from mindmerge_core.records.track import Track
 
 # 1.4 − 1.1 is under 0.3 in floating point, and KDIGO's 26.5 µmol/L converts to 0.2997 mg/dL.
-_SLACK, _RATIO_SLACK = 1e-3, 1e-9
+_SLACK = 1e-3
+_RATIO_SLACK = 1e-9
 # Urine charted after a gap this long leaves an hour unaccounted for.
 _GAP = 2 * HOUR
 # stage, hours, and the rate in mL/kg/h that the mean must be under; the last is anuria
@@ -31,13 +32,15 @@ def find_injury(records: Records, criteria: str = "all") -> Injury:
     needed = ("creatinine", "urine") if criteria == "all" else (criteria,)
     if not any(len(records.track(name).stay) for name in needed):
         raise InputError(f"{records.name} has no usable {' or '.join(needed)} values, which KDIGO needs.")
-    n_stays, dialysis = len(records.stays), records.track("dialysis")
+    n_stays = len(records.stays)
+    dialysis = records.track("dialysis")
     staged = [
         *[creatinine_stages(records.track("creatinine"))] * ("creatinine" in needed),
         *[urine_stages(records.track("urine"), _admission_weights(records))] * ("urine" in needed),
         *[Track(dialysis.stay, dialysis.minute, np.full(len(dialysis.stay), 3))] * (criteria == "all"),
     ]
-    onset, stage = np.full(n_stays, np.inf), np.zeros(n_stays, int)
+    onset = np.full(n_stays, np.inf)
+    stage = np.zeros(n_stays, int)
     for track in staged:
         onset = np.minimum(onset, track.where(track.value > 0).first_minute(n_stays))
         np.maximum.at(stage, track.stay, track.value)
@@ -47,7 +50,8 @@ def find_injury(records: Records, criteria: str = "all") -> Injury:
 
 def staging_notes(records: Records, criteria: str) -> list[str]:
     """What kept a criterion from being applied."""
-    stays, notes = np.arange(len(records.stays)), []
+    stays = np.arange(len(records.stays))
+    notes = []
     has = {
         name: records.track(name).count(stays, -np.inf, np.inf) > 0
         for name in ("creatinine", "urine", "weight")
@@ -69,7 +73,8 @@ def onset_table(records: Records, criteria: str = "all") -> pd.DataFrame:
 
 def creatinine_stages(creatinine: Track) -> Track:
     """The stage that each value shows."""
-    value, (two_days, week) = creatinine.value, (_lowest_earlier(creatinine, days * DAY) for days in (2, 7))
+    value = creatinine.value
+    (two_days, week) = (_lowest_earlier(creatinine, days * DAY) for days in (2, 7))
     ratio = value / week + _RATIO_SLACK
     is_acute = (value - two_days >= 0.3 - _SLACK) | (ratio >= 1.5)
     stages = np.select(
@@ -89,14 +94,17 @@ def _lowest_earlier(track: Track, within: int) -> np.ndarray:
 def urine_stages(urine: Track, weights: np.ndarray) -> Track:
     """The stage at each charting. A volume covers the time since the last one, or after a gap one hour."""
     moments, first = np.unique(urine.moments, return_index=True)
-    stay, totals = urine.stay[first], np.r_[0, np.cumsum(urine.value)][np.r_[first, len(urine.value)]]
+    stay = urine.stay[first]
+    totals = np.r_[0, np.cumsum(urine.value)][np.r_[first, len(urine.value)]]
     gaps = np.diff(moments, prepend=moments[:1] - _GAP)
     starts = moments - np.where(gaps < _GAP, gaps, HOUR)
-    run, stages = np.cumsum(gaps >= _GAP), np.zeros(len(moments), int)
+    run = np.cumsum(gaps >= _GAP)
+    stages = np.zeros(len(moments), int)
     for stage, hours, rate in _OLIGURIA:
         # The fewest chartings that reach back far enough.
         since = np.searchsorted(starts, moments - hours * HOUR, side="right") - 1
-        volume, span = totals[1:] - totals[since.clip(0)], (moments - starts[since]) / HOUR
+        volume = totals[1:] - totals[since.clip(0)]
+        span = (moments - starts[since]) / HOUR
         is_low = (volume < rate * weights[stay] * span - _SLACK) | (volume < _SLACK)
         stages = np.maximum(stages, stage * (is_low & (since >= 0) & (run[since] == run)))
     return Track(stay, urine.minute[first], stages)
@@ -104,5 +112,6 @@ def urine_stages(urine: Track, weights: np.ndarray) -> Track:
 
 def _admission_weights(records: Records) -> np.ndarray:
     """The last weight by admission, or else the first after it. Without one, only anuria counts."""
-    weight, n_stays = records.track("weight"), len(records.stays)
+    weight = records.track("weight")
+    n_stays = len(records.stays)
     return np.nan_to_num(weight.latest(np.arange(n_stays), -np.inf, weight.first_minute(n_stays).clip(0)))

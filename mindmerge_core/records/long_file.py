@@ -25,9 +25,11 @@ from mindmerge_core.variables.cells import (
     tidy_all,
 )
 
-MAX_VARIABLES, MAX_LEVELS = 1000, 50
+MAX_VARIABLES = 1000
+MAX_LEVELS = 50
 # A file up to this size gets the flat reader, which finds titles and encodings. A larger one is scanned.
-_SMALL, _PACKING = 32 << 20, 8
+_SMALL = 32 << 20
+_PACKING = 8
 _HEADERS = {
     "stay_id": r"(icu)?(stay|record|encounter|admission|visit|case|hadm|patient|subject)(id|no|number)?|id",
     "time": r".*(time|date|minute|hour|offset).*|days?|mins?",
@@ -79,14 +81,17 @@ _VALUE = f"""case when is_marker and text is null then 1 when number is not null
 
 def _open(database: Database, path: Path, reading: Reading) -> tuple[dict[str, str], list[str]]:
     """Make the view `raw`. Returns the header of each of its columns, and notes."""
-    size, notes = path.stat().st_size * (_PACKING if path.suffix.lower() in (".gz", ".parquet") else 1), []
+    size = path.stat().st_size * (_PACKING if path.suffix.lower() in (".gz", ".parquet") else 1)
+    notes = []
     if size <= _SMALL or path.suffix.lower() in WORKBOOKS:
         cells = parse_cells(read_file(path), path.name, reading.sheet, reading.encoding)
-        columns, notes = list(map(str, cells)), list(cells.attrs.get("notes", []))
+        columns = list(map(str, cells))
+        notes = list(cells.attrs.get("notes", []))
         database.put("file", cells.astype("str").set_axis([f"c{n}" for n in range(len(columns))], axis=1))
     else:
         columns = database.open("file", path)
-    squashed, positions = [re.sub(r"[\W_]", "", column.lower()) for column in columns], dict[str, int]()
+    squashed = [re.sub(r"[\W_]", "", column.lower()) for column in columns]
+    positions = dict[str, int]()
     for role, pattern in _HEADERS.items():
         found = [
             n
@@ -150,7 +155,8 @@ def _variables(database: Database, header: str, reading: Reading, notes: list[st
     )
     odd["number"] = parse_numbers(odd["tidy"], header, marks)
     odd = odd[~odd["tidy"].str.lower().isin(BLANKS | BLANKS_AMONG_NUMBERS)].copy()
-    rows, readings = [], [odd[:0]]
+    rows = []
+    readings = [odd[:0]]
     for _, spellings in names.groupby([_identity(name) for name in names["name"]], sort=False):
         own = odd[odd["name"].isin(spellings["name"])].copy()
         how = _how_read(spellings["name"].iloc[0], int(spellings["n_plain"].sum()), own, notes)
@@ -184,9 +190,12 @@ def _free_name(name: str) -> str:
 
 def _how_read(name: str, n_plain: int, odd: pd.DataFrame, notes: list[str]) -> dict[str, object]:
     """Whether a variable holds numbers, levels or happenings. Words in `odd` get their numbers."""
-    concept, words = recognise(name)[0], odd["number"].isna()
-    keys, levels = odd["tidy"][words].map(level_key), tuple[str, ...]()
-    n_numbers, n_words = n_plain + odd["size"][~words].sum(), odd["size"][words].sum()
+    concept = recognise(name)[0]
+    words = odd["number"].isna()
+    keys = odd["tidy"][words].map(level_key)
+    levels = tuple[str, ...]()
+    n_numbers = n_plain + odd["size"][~words].sum()
+    n_words = odd["size"][words].sum()
     milestone = next(
         (
             key
@@ -211,10 +220,8 @@ def _how_read(name: str, n_plain: int, odd: pd.DataFrame, notes: list[str]) -> d
             .groupby("key")["tidy"]
             .first()
         )
-        levels, odd["number"] = (
-            tuple(spelled),
-            keys.map({key: float(number) for number, key in enumerate(spelled.index)}),
-        )
+        levels = tuple(spelled)
+        odd["number"] = keys.map({key: float(number) for number, key in enumerate(spelled.index)})
     elif n_words:
         notes.append(f"{name}: {n_words:,} value(s) that are not numbers were left out.")
     is_fixed = bool(concept and (concept.kind in ("demographic", "comorbidity")))

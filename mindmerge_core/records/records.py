@@ -11,7 +11,8 @@ import pandas as pd
 from mindmerge_core.records.track import NO_EVENTS, Track
 from mindmerge_core.resources import ASSETS
 
-HOUR, DAY = 60, 1440
+HOUR = 60
+DAY = 1440
 # The columns of `Records.stays` that are not predictors.
 BOOKKEEPING = ("stay_id", "patient_id", "hospital_id", "end", "length", "death", "is_lost", "esrd")
 

@@ -22,7 +22,9 @@ from mindmerge_core.records.records import Records
 from mindmerge_core.runtime.progress import Progress
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
-MAX_UNPACKED, MAX_MEMBERS, MAX_RECORD = 16 << 30, 100_000, 1 << 20
+MAX_UNPACKED = 16 << 30
+MAX_MEMBERS = 100_000
+MAX_RECORD = 1 << 20
 _DEPTH = 3
 
 
@@ -35,7 +37,8 @@ def read_records(
     """
     if source == EXAMPLE:
         return example_records()
-    path, progress = Path(source).expanduser(), progress or Progress()
+    path = Path(source).expanduser()
+    progress = progress or Progress()
     try:
         with tempfile.TemporaryDirectory(prefix="mindmerge-") as scratch, database(progress) as opened:
             return _read(opened, path.resolve(strict=True), Path(scratch), Reading(**options))

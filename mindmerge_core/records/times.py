@@ -12,7 +12,8 @@ _UNIT_WORDS = {
     "hours": "h|hrs?|hours?",
     "days": "d|days?",
 }
-_NUMBER, _CLOCK = r"[+-]?\d+([.,]\d+)?", r"-?\d+:\d\d(:\d\d)?"
+_NUMBER = r"[+-]?\d+([.,]\d+)?"
+_CLOCK = r"-?\d+:\d\d(:\d\d)?"
 _DAY_OR_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})($|[ T,])"
 _TIMES = (" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S.%f", "")
 _NAMED_MONTHS = tuple(

@@ -45,7 +45,8 @@ class Track:
     def latest(self, stay: np.ndarray, after: Any, until: Any) -> np.ndarray:
         """The last value with after < minute ≤ until, or NaN. Of several in one minute, the middle one."""
         start, stop = self.between(stay, after, until)
-        values, found = np.full(len(stay), np.nan), stop > start
+        values = np.full(len(stay), np.nan)
+        found = stop > start
         last = stop[found] - 1
         values[found] = self.value[(np.searchsorted(self.moments, self.moments[last]) + last + 1) // 2]
         return values

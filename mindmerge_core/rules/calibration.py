@@ -50,7 +50,9 @@ def calibrate(
 ) -> Calibration:
     """`oversampling` is the log odds ratio by which these windows overstate the outcome."""
     has_rule = ~np.isnan(confidences[:, 0])
-    design, events, patients = _design(confidences[has_rule]), events[has_rule], patients[has_rule]
+    design = _design(confidences[has_rule])
+    events = events[has_rule]
+    patients = patients[has_rule]
     for n_terms in (3, 2)[int(events.sum() < ENOUGH_FOR_TWO) :] if 0 < events.sum() < len(events) else ():
         fitted = logistic_fit(events, design[:n_terms])
         weights = np.array([each.value for each in fitted])

@@ -40,7 +40,8 @@ class Evidence:
 
     def __init__(self, counts: np.ndarray, events: np.ndarray, patient: np.ndarray) -> None:
         """`counts[abnormality, window]`. A patient's windows are together, and `patient` rises."""
-        self.patient, self.is_event = patient, events
+        self.patient = patient
+        self.is_event = events
         self.sets = empty_sets(len(counts) * MOST_TIMES, pack(events[None]).shape[1])
         for row, own in enumerate(counts):
             self.sets[row * MOST_TIMES : (row + 1) * MOST_TIMES] = pack(own > np.arange(MOST_TIMES)[:, None])
@@ -57,7 +58,8 @@ class Evidence:
                 f"There are {len(rows)} findings; the limit is {MAX_FINDINGS}. Choose fewer tests."
             )
         start, stop = self.patient.searchsorted((without, without + 1)).tolist()
-        found, stack = (np.empty((4, 1 << len(rows)), np.int64), empty_sets(len(rows) + 1, len(self.events)))
+        found = np.empty((4, 1 << len(rows)), np.int64)
+        stack = empty_sets(len(rows) + 1, len(self.events))
         n_found = _enumerate(
             self.sets,
             rows,
@@ -118,13 +120,17 @@ def _enumerate(
             finding -= 1
             while not members >> finding & 1:
                 finding -= 1
-            depth, members = depth - 1, members ^ 1 << finding
+            depth = depth - 1
+            members = members ^ 1 << finding
         else:
             size = intersect(stack[depth], sets[rows[finding]], stack[depth + 1])
             hits = count_common(stack[depth + 1], events)
             if hits:
-                depth, members = depth + 1, members | 1 << finding
-                found[0, n_found], found[1, n_found], found[2, n_found] = members, size, hits
+                depth = depth + 1
+                members = members | 1 << finding
+                found[0, n_found] = members
+                found[1, n_found] = size
+                found[2, n_found] = hits
                 found[3, n_found] = _count_patients(stack[depth], lasts, enough)
                 n_found += 1
         finding += 1
@@ -134,7 +140,8 @@ def _enumerate(
 @kernel
 def _count_patients(windows: np.ndarray, lasts: np.ndarray, enough: int) -> int:
     """Adding ones to a patient's other bits carries into their last bit exactly if one of them is set."""
-    total, carry = 0, np.uint64(0)
+    total = 0
+    carry = np.uint64(0)
     for word in range(len(windows)):
         inner = ~lasts[word]
         partial = (windows[word] & inner) + inner

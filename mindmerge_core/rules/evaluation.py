@@ -17,7 +17,8 @@ from mindmerge_core.rules.windows import Windows, make_windows, onsets, patient_
 from mindmerge_core.runtime.runner import Runner
 
 N_TOPS = (1, 2, 3, 5, 10, 20, 50)
-MOST_WINDOWS, BOOTSTRAPS = 50_000, 1000
+MOST_WINDOWS = 50_000
+BOOTSTRAPS = 1000
 # With fewer patients who had the outcome, the figures are only a report.
 FEW_EVENTS = 100
 METHODS = {
@@ -54,7 +55,8 @@ def evaluate_held_out(rules: LabRules, records: Records, runner: Runner) -> Rule
     """Learn afresh from two thirds of the patients, and test on the rest."""
     patients = pd.factorize(patient_ids(records))[0]
     is_tested = deal(patients, np.isfinite(onsets(records, rules.settings)), 3, 0) == 0
-    windows, learner = make_windows(records, rules.settings), LabRules(**vars(rules.settings))
+    windows = make_windows(records, rules.settings)
+    learner = LabRules(**vars(rules.settings))
     return _evaluate(
         learner.fit(records, runner, ~is_tested), records, windows.where(is_tested[windows.stay]), runner
     )
@@ -67,7 +69,9 @@ def evaluate(rules: LabRules, records: Records, runner: Runner | None = None) ->
 
 def _evaluate(rules: LabRules, records: Records, windows: Windows, runner: Runner) -> RulesEvaluation:
     windows = windows.where(np.random.default_rng(0).permutation(len(windows.stay)) < MOST_WINDOWS)
-    events, patients, n_top = windows.events, windows.patient, rules.settings.n_top
+    events = windows.events
+    patients = windows.patient
+    n_top = rules.settings.n_top
     if events.all() or not events.any():
         raise InputError(
             f"{events.sum():,} of the {len(events):,} held-out windows are followed by the outcome, "
@@ -116,7 +120,8 @@ def _evaluate(rules: LabRules, records: Records, windows: Windows, runner: Runne
 def _hosmer_lemeshow(events: np.ndarray, risks: np.ndarray, patients: np.ndarray) -> dict[str, float]:
     """One patient's windows are not independent, so p also comes from resampling whole patients."""
     statistic, p = prediction.hosmer_lemeshow(events, risks)
-    bins, patients = prediction.deciles(events, risks), np.unique(patients, return_inverse=True)[1]
+    bins = prediction.deciles(events, risks)
+    patients = np.unique(patients, return_inverse=True)[1]
     residuals = np.zeros((patients.max() + 1, len(bins.sizes)))
     np.add.at(residuals, (patients, bins.group), events - risks)
     # Centred, the residuals are those of a calibrated model with this much dependence.

@@ -58,14 +58,13 @@ def abnormalities(records: Records, wanted: Sequence[str]) -> list[Abnormality]:
 
 def abnormal_results(records: Records, abnormality: Abnormality) -> Track:
     """Where ranges differ by sex and it is unknown, a result must be abnormal for either."""
-    track, concept, end = (
-        records.track(abnormality.test),
-        concepts()[abnormality.test],
-        SIDES.index(abnormality.side),
-    )
+    track = records.track(abnormality.test)
+    concept = concepts()[abnormality.test]
+    end = SIDES.index(abnormality.side)
     limits = np.full(len(records.stays), concept.normal[end], float)
     if concept.normal_male:
-        female, male = concept.normal[end], concept.normal_male[end]
+        female = concept.normal[end]
+        male = concept.normal_male[end]
         sexes = pd.Series(records.column("sex")).map(level_key)
         limits = np.select([sexes == "f", sexes == "m"], [female, male], (min, max)[end](female, male))
     return track.where(track.value > limits[track.stay] if end else track.value < limits[track.stay])

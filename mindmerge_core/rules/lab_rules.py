@@ -52,10 +52,8 @@ class LabRules:
         runner = runner or Runner()
         runner.progress.begin("Making the windows")
         windows = make_windows(records, self.settings)
-        self.records_, self.windows_ = (
-            records,
-            windows if stays is None else windows.where(stays[windows.stay]),
-        )
+        self.records_ = records
+        self.windows_ = windows if stays is None else windows.where(stays[windows.stay])
         events = self.windows_.events
         if events.all() or not events.any():
             raise InputError(
@@ -64,10 +62,8 @@ class LabRules:
             )
         self.abnormalities_ = abnormalities(records, self.settings.tests)
         counts = self.findings_in(records, self.windows_)
-        self._evidence, self.base_rate_ = (
-            Evidence(counts, events, self.windows_.patient),
-            float(events.mean()),
-        )
+        self._evidence = Evidence(counts, events, self.windows_.patient)
+        self.base_rate_ = float(events.mean())
         self._patients = pd.Index(pd.unique(patient_ids(records)))
         self._calibrate(counts, runner)
         return self
@@ -89,10 +85,8 @@ class LabRules:
 
     def explain(self, findings: Mapping[str, int]) -> Answer:
         """`findings` counts each one in the look-back, as in {"lactate high": 3, "pH low": 1}."""
-        times, tests = (
-            np.zeros(len(self.abnormalities_), int),
-            dict.fromkeys(each.test for each in self.abnormalities_),
-        )
+        times = np.zeros(len(self.abnormalities_), int)
+        tests = dict.fromkeys(each.test for each in self.abnormalities_)
         for text, count in findings.items():
             test, _, side = text.replace(":", " ").strip().rpartition(" ")
             wanted = Abnormality(find_name(test, tests, "test in use called") if test else "", side.lower())
@@ -108,11 +102,9 @@ class LabRules:
         records = records or self.records_
         if not len(stay := np.flatnonzero(records.stays["stay_id"] == str(stay_id))):
             raise InputError(f"{records.name} has no stay {stay_id!r}.")
-        end, onset, minute = (
-            records.column("end")[stay[0]],
-            onsets(records, self.settings)[stay[0]],
-            round(hour * HOUR),
-        )
+        end = records.column("end")[stay[0]]
+        onset = onsets(records, self.settings)[stay[0]]
+        minute = round(hour * HOUR)
         if not 0 <= minute <= end:
             raise InputError(f"This stay is observed from hour 0 to hour {end / HOUR:.1f}.")
         if onset <= minute:
@@ -140,7 +132,8 @@ class LabRules:
     ) -> Raw:
         """For each window of `counts[abnormality, window]`, leaving out the patient `without[window]`."""
         cases, case = np.unique(np.column_stack([counts.T, without]), axis=0, return_inverse=True)
-        tops, own = np.array(n_tops, int), np.array([self.settings.n_top, 1])
+        tops = np.array(n_tops, int)
+        own = np.array([self.settings.n_top, 1])
 
         def answers(one: np.ndarray) -> np.ndarray:
             times = one[:-1].copy()
@@ -162,15 +155,14 @@ class LabRules:
 
     def _calibrate(self, counts: np.ndarray, runner: Runner) -> None:
         """The best of many rules overstate the risk, so each window is scored without its own patient."""
-        events, random = self.windows_.events, np.random.default_rng(0)
+        events = self.windows_.events
+        random = np.random.default_rng(0)
         sides = [np.flatnonzero(events == side) for side in (False, True)]
         drawn = [
             random.permutation(rows)[:most] for rows, most in zip(sides, CALIBRATION_WINDOWS, strict=True)
         ]
-        rows, oversampling = (
-            np.concatenate(drawn),
-            np.log(len(drawn[1]) / len(sides[1]) * len(sides[0]) / len(drawn[0])),
-        )
+        rows = np.concatenate(drawn)
+        oversampling = np.log(len(drawn[1]) / len(sides[1]) * len(sides[0]) / len(drawn[0]))
         raw = self.raw_risks(
             counts[:, rows], self.windows_.patient[rows], (), runner, "Recalibrating on held-out stays"
         ).shown
@@ -184,12 +176,15 @@ class LabRules:
         return self._calibration.is_informative
 
     def _answer(self, times: np.ndarray, without: int) -> Answer:
-        rules, n_top = self._evidence.rules(times, without), self.settings.n_top
+        rules = self._evidence.rules(times, without)
+        n_top = self.settings.n_top
         words = [
             each.in_words(int(count)) for each, count in zip(self.abnormalities_, times, strict=True) if count
         ]
-        ranked, confidences = by_causality(rules, FEWEST_PATIENTS), most_confident(rules)
-        used, tops = ranked.rules[:n_top], np.array([n_top])
+        ranked = by_causality(rules, FEWEST_PATIENTS)
+        confidences = most_confident(rules)
+        used = ranked.rules[:n_top]
+        tops = np.array([n_top])
         reasons = np.select(
             [
                 np.isin(np.arange(len(rules.members)), used),

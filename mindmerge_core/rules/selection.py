@@ -19,7 +19,8 @@ def by_causality(rules: Rules, fewest_patients: int = 0) -> Ranked:
     """By the sum of two ranks. Of equal sums, the more confident and then the better supported is first."""
     ratio = rules.ratio
     kept = np.flatnonzero((ratio >= 1) & (rules.patients >= fewest_patients))
-    first, second = _ranks(rules.confidence[kept]), _ranks(ratio[kept])
+    first = _ranks(rules.confidence[kept])
+    second = _ranks(ratio[kept])
     order = np.lexsort((rules.members[kept], -rules.events[kept], first, first + second))
     return Ranked(kept[order], first[order], second[order])
 

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import CRITERIA, check_choice
 
-DEATH, HOSPITAL_DEATH, AKI = "death", "hospital-death", "aki"
+DEATH = "death"
+HOSPITAL_DEATH = "hospital-death"
+AKI = "aki"
 # Hospital death is predicted once for each stay, at this hour.
 LANDMARK = 48
-USUAL_TESTS, MOST_TESTS = 12, 30
+USUAL_TESTS = 12
+MOST_TESTS = 30
 # A finding is "at least k times", and k goes no higher.
 MOST_TIMES = 5
-MAX_FINDINGS, MAX_WINDOWS = 20, 20_000_000
+MAX_FINDINGS = 20
+MAX_WINDOWS = 20_000_000
 # The risk that is shown uses only rules that rest on this many patients.
 FEWEST_PATIENTS = 20
 

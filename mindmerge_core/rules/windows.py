@@ -73,20 +73,23 @@ def onsets(records: Records, settings: RuleSettings) -> np.ndarray:
 
 
 def make_windows(records: Records, settings: RuleSettings) -> Windows:
-    onset, end = onsets(records, settings), np.nan_to_num(records.column("end"))
+    onset = onsets(records, settings)
+    end = np.nan_to_num(records.column("end"))
     is_lost = records.column("is_lost", False).astype(bool)
     patients = pd.factorize(patient_ids(records))[0]
     order = np.argsort(patients, kind="stable")
     if settings.outcome.lower() == HOSPITAL_DEATH:
         stay = order[((end >= LANDMARK * HOUR) & (onset > LANDMARK * HOUR) & ~is_lost)[order]]
         return Windows(stay, np.full(len(stay), LANDMARK * HOUR), np.isfinite(onset[stay]), patients[stay])
-    step, horizon = round(settings.step * HOUR), settings.horizon * HOUR
+    step = round(settings.step * HOUR)
+    horizon = settings.horizon * HOUR
     sizes = ((np.ceil(np.minimum(end, onset).clip(0)) - 1) // step).clip(0).astype(int)[order]
     if sizes.sum() > MAX_WINDOWS:
         raise InputError(f"These records make {sizes.sum():,} windows; the limit is {MAX_WINDOWS:,}.")
     stay = np.repeat(order, sizes)
     minute = step * (1 + np.arange(len(stay)) - np.repeat(np.cumsum(sizes) - sizes, sizes))
-    events, is_cut_short = onset[stay] <= minute + horizon, minute + horizon > end[stay]
+    events = onset[stay] <= minute + horizon
+    is_cut_short = minute + horizon > end[stay]
     # Where every record stops at one hour, keeping the early events of such windows would inflate the risk.
     is_unknown = is_cut_short & (records.has_fixed_length | (is_lost[stay] & ~events))
     return Windows(stay, minute, events, patients[stay]).where(~is_unknown)

@@ -102,7 +102,8 @@ def mark_equal(values: np.ndarray, value: np.uint8, out: np.ndarray) -> None:
     out[:] = 0
     whole = len(values) // 64
     for position in range(whole):
-        block, word = values[64 * position : 64 * position + 64], np.uint64(0)
+        block = values[64 * position : 64 * position + 64]
+        word = np.uint64(0)
         for bit in range(64):
             word |= np.uint64(block[bit] == value) << np.uint64(bit)
         out[position] = word

@@ -11,7 +11,9 @@ from mindmerge_core.runtime.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-CONNECT_SECONDS, WORKER_SECONDS, POLL_SECONDS = 10, 60, 0.05
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
+POLL_SECONDS = 0.05
 
 
 def _call(task: Callable[[Item], Result], item: Item) -> Result:

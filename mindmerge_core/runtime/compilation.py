@@ -46,7 +46,8 @@ def compiled(function: Function) -> Function:
     """An entry point: compiled, cached on disk, and run without the interpreter's lock."""
     # Numba reads this setting when it decorates. Restoring it leaves the user's own numba code alone.
     config: Any = numba.config
-    folder, previous = cache_folder(), config.CACHE_DIR
+    folder = cache_folder()
+    previous = config.CACHE_DIR
     config.CACHE_DIR = str(folder)
     try:
         options: dict[str, Any] = {**_OPTIONS, "cache": folder is not None, "nogil": True, "_nrt": True}

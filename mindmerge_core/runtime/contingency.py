@@ -69,9 +69,11 @@ def load_counter(counter: Counter, codes: np.ndarray, rows: np.ndarray) -> None:
 
 @compiled
 def _load(counter: Counter, codes: np.ndarray, rows: np.ndarray) -> None:
-    counter.path[0], counter.labelled[0] = -1, False
+    counter.path[0] = -1
+    counter.labelled[0] = False
     for variable in range(len(codes)):
-        source, column = codes[variable], counter.codes[variable]
+        source = codes[variable]
+        column = counter.codes[variable]
         for row in range(len(rows)):
             column[row] = source[rows[row]]
         for state in range(counter.arity[variable]):
@@ -93,17 +95,21 @@ def tabulate(counter: Counter, given: np.ndarray, variable: int) -> int:
 
 @kernel
 def _count(counter: Counter, level: int, variable: int) -> None:
-    n_groups, arity, cells = counter.n_groups[level], counter.arity[variable], counter.cells
+    n_groups = counter.n_groups[level]
+    arity = counter.arity[variable]
+    cells = counter.cells
     if n_groups > MAX_BIT_GROUPS:
         _count_by_rows(counter, level, variable)
         return
-    first, sets = counter.first_state[variable], counter.state_bits
+    first = counter.first_state[variable]
+    sets = counter.state_bits
     for group in range(n_groups):
         members = counter.group_bits[level, group]
         rest = np.int64(counter.group_sizes[level, group])
         for state in range(0, arity - 2, 2):
             both = count_both(members, sets[first + state], sets[first + state + 1]) if rest else 0
-            cells[group * arity + state], cells[group * arity + state + 1] = both & 0xFFFFFFFF, both >> 32
+            cells[group * arity + state] = both & 0xFFFFFFFF
+            cells[group * arity + state + 1] = both >> 32
             rest -= (both & 0xFFFFFFFF) + (both >> 32)
         if arity % 2 == 0:
             found = count_common(members, sets[first + arity - 2]) if rest else 0
@@ -114,7 +120,9 @@ def _count(counter: Counter, level: int, variable: int) -> None:
 
 @kernel
 def _count_by_rows(counter: Counter, level: int, variable: int) -> None:
-    groups, codes, cells = counter.row_groups[level], counter.codes[variable], counter.cells
+    groups = counter.row_groups[level]
+    codes = counter.codes[variable]
+    cells = counter.cells
     arity = np.uint64(counter.arity[variable])
     for cell in range(counter.n_groups[level] * counter.arity[variable]):
         cells[cell] = 0
@@ -125,7 +133,8 @@ def _count_by_rows(counter: Counter, level: int, variable: int) -> None:
 @kernel
 def _split(counter: Counter, level: int, variable: int) -> None:
     """Make the groups of the next level: the non-empty cells of this level by `variable`."""
-    counter.path[level], counter.path[level + 1] = variable, -1
+    counter.path[level] = variable
+    counter.path[level + 1] = -1
     if counter.n_groups[level] > MAX_BIT_GROUPS or not _split_bits(counter, level, variable):
         _split_labels(counter, level, variable)
 
@@ -133,26 +142,30 @@ def _split(counter: Counter, level: int, variable: int) -> None:
 @kernel
 def _split_bits(counter: Counter, level: int, variable: int) -> bool:
     """Gives up, returning False, if there are too many groups."""
-    first, made = counter.first_state[variable], 0
+    first = counter.first_state[variable]
+    made = 0
     for group in range(counter.n_groups[level]):
-        members, rest, state = (
-            counter.group_bits[level, group],
-            np.int64(counter.group_sizes[level, group]),
-            first,
-        )
+        members = counter.group_bits[level, group]
+        rest = np.int64(counter.group_sizes[level, group])
+        state = first
         while rest:
             size = intersect(members, counter.state_bits[state], counter.group_bits[level + 1, made])
             counter.group_sizes[level + 1, made] = size
-            rest, state, made = rest - size, state + 1, made + (size > 0)
+            rest = rest - size
+            state = state + 1
+            made = made + (size > 0)
             if made > MAX_BIT_GROUPS:
                 return False
-    counter.n_groups[level + 1], counter.labelled[level + 1] = made, False
+    counter.n_groups[level + 1] = made
+    counter.labelled[level + 1] = False
     return True
 
 
 @kernel
 def _split_labels(counter: Counter, level: int, variable: int) -> None:
-    groups, codes, cells = counter.row_groups[level], counter.codes[variable], counter.cells
+    groups = counter.row_groups[level]
+    codes = counter.codes[variable]
+    cells = counter.cells
     if not counter.labelled[level]:
         for group in range(counter.n_groups[level]):
             label_members(counter.group_bits[level, group], group, groups)
@@ -163,10 +176,12 @@ def _split_labels(counter: Counter, level: int, variable: int) -> None:
         size = counter.group_sizes[level + 1, made] = cells[cell]
         cells[cell] = made
         made += size > 0
-    arity, finer = np.uint64(counter.arity[variable]), counter.row_groups[level + 1]
+    arity = np.uint64(counter.arity[variable])
+    finer = counter.row_groups[level + 1]
     for row in range(len(codes)):
         finer[row] = cells[groups[row] * arity + codes[row]]
-    counter.n_groups[level + 1], counter.labelled[level + 1] = made, True
+    counter.n_groups[level + 1] = made
+    counter.labelled[level + 1] = True
 
 
 @kernel

@@ -19,7 +19,9 @@ class Progress:
 
     def begin(self, stage: str, total: int = 1, done: int = 0) -> None:
         self.stop_if_cancelled()
-        self.stage, self.done, self.total = stage, done, total
+        self.stage = stage
+        self.done = done
+        self.total = total
 
     def stop_if_cancelled(self) -> None:
         if self.cancelled.is_set():

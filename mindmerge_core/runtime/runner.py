@@ -53,7 +53,8 @@ class Runner:
             self.progress.stop_if_cancelled()
             return task(item)
 
-        workers, results = min(self.n_threads, len(queue)), []
+        workers = min(self.n_threads, len(queue))
+        results = []
         with ThreadPoolExecutor(max(workers, 1)) as pool:
             try:
                 for result in pool.map(run, queue) if workers > 1 else map(run, queue):

@@ -55,7 +55,8 @@ class Entry:
 
     def followed_by(self, model: Model, recipe: Recipe) -> "Entry":
         """The entry for a new model. It keeps the questions that still mean the same."""
-        entry, oldest = Entry(model, recipe, earlier=self), self
+        entry = Entry(model, recipe, earlier=self)
+        oldest = self
         for _ in range(MOST_UNDO - 1):
             oldest = oldest.earlier or oldest
         oldest.earlier = None

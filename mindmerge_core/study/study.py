@@ -7,7 +7,9 @@ from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.records.records import Records
 from mindmerge_core.study.entry import Entry
 
-LEARNED, OPENED, RECALIBRATED = "learned", "opened", "recalibrated"
+LEARNED = "learned"
+OPENED = "opened"
+RECALIBRATED = "recalibrated"
 
 
 @dataclass

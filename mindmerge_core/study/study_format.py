@@ -154,7 +154,8 @@ def _events_bytes(records: Records) -> bytes:
 
 
 def _records(entry: dict[str, Any], read: Callable[[str], bytes]) -> Records:
-    arrays, about = np.load(io.BytesIO(read(entry["events"])), allow_pickle=False), frozen(entry)
+    arrays = np.load(io.BytesIO(read(entry["events"])), allow_pickle=False)
+    about = frozen(entry)
     tracks = {
         name: Track(
             arrays[f"arr_{3 * n}"], arrays[f"arr_{3 * n + 1}"], arrays[f"arr_{3 * n + 2}"], levels, is_marker

@@ -59,7 +59,8 @@ class StudyStore:
 
     def open(self, study_id: str) -> tuple[Study, Saved]:
         with self._locked(), self._reading():
-            saved, folder = self._header(study_id), self._path(study_id)
+            saved = self._header(study_id)
+            folder = self._path(study_id)
             study = restore(json.loads(saved.content), lambda name: (folder / Path(name).name).read_bytes())
         return study, replace(saved, content=json.dumps(describe(study)[0]))
 
@@ -74,7 +75,8 @@ class StudyStore:
             current = self._header(last.id) if last else Saved(uuid4().hex, name)
             if last and current.revision != last.revision:
                 current = Saved(uuid4().hex, f"{current.name} (copy)")
-            folder, is_new = self._path(current.id), current.revision == 0
+            folder = self._path(current.id)
+            is_new = current.revision == 0
             try:
                 folder.mkdir(mode=0o700, exist_ok=True)
                 for file, make in files.items():

@@ -70,9 +70,11 @@ class Bands:
         start = low.at(male)
         if high is None:
             return f"{'' if start == self.plausible[1] else '≥' if low.in_upper else '>'}{start:.10g}"
-        end, is_open = high.at(male), high.in_upper
+        end = high.at(male)
+        is_open = high.in_upper
         if self.whole_numbers and is_open and float(end).is_integer():
-            end, is_open = end - 1, False
+            end = end - 1
+            is_open = False
         if start == end:
             return f"{start:.10g}"
         dash = "–" if low.in_upper and not is_open and start >= 0 else " to "
@@ -100,12 +102,11 @@ class Bands:
                 finer = finer.with_cut(value)
         kept = [position for position, cut in enumerate(finer.cuts) if cut.value in limits]
         merged = [set(finer.levels[a + 1 : b + 1]) for a, b in pairwise((-1, *kept, len(finer.cuts)))]
-        cuts, levels = (
-            [finer.cuts[position] for position in kept],
-            [m.pop() if len(m) == 1 else "" for m in merged],
-        )
+        cuts = [finer.cuts[position] for position in kept]
+        levels = [m.pop() if len(m) == 1 else "" for m in merged]
         if any(first.at(True) >= second.at(True) for first, second in pairwise(cuts)):
-            cuts, levels = [replace(cut, male_value=None) for cut in cuts], [""] * len(levels)
+            cuts = [replace(cut, male_value=None) for cut in cuts]
+            levels = [""] * len(levels)
         return replace(self, cuts=tuple(cuts), levels=tuple(levels))
 
 

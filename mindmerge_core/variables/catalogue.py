@@ -51,7 +51,8 @@ def recognise(header: str) -> tuple[Concept | None, str]:
     if concept := _by_name(header):
         return concept, ""
     for gap in re.finditer(r"[\s_,]+", header):
-        concept, rest = _by_name(header[: gap.start()]), header[gap.end() :]
+        concept = _by_name(header[: gap.start()])
+        rest = header[gap.end() :]
         if concept and concept.unit_named(rest):
             return concept, rest
     return None, ""

@@ -21,7 +21,8 @@ from mindmerge_core.variables.cells import (
     tidy,
 )
 
-BLANK, UNREADABLE = -1, -2
+BLANK = -1
+UNREADABLE = -2
 MAX_STATES = 50
 
 
@@ -91,7 +92,8 @@ class Variable:
 
     def _band(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         assert self.bands
-        unusable, usable = np.where(np.isnan(values), BLANK, UNREADABLE), self.bands.is_plausible(values)
+        unusable = np.where(np.isnan(values), BLANK, UNREADABLE)
+        usable = self.bands.is_plausible(values)
         female = np.where(usable, self.bands.index(values), unusable)
         return female, np.where(
             usable, self.bands.index(values, male=True), unusable

@@ -29,7 +29,8 @@ def title(network: Network, pair: tuple[str, str]) -> str:
 
 
 def details(model: Model, source: str, target: str) -> str:
-    network, arcs = model.network, model.arcs
+    network = model.network
+    arcs = model.arcs
     parts = [tag("h2", "mm-heading", title(network, (source, target)))]
     for arc in arcs[(arcs["source"] == source) & (arcs["target"] == target)].to_dict("records"):
         if arc["role"] == PREDICTIVE:
@@ -38,7 +39,8 @@ def details(model: Model, source: str, target: str) -> str:
         else:
             parts.append(tag("p", "", _DIRECTIONS[arc["direction"]]))
     if model.learning:
-        fusion, (s, t) = model.learning.fusion, map(list(network.nodes).index, (source, target))
+        fusion = model.learning.fusion
+        (s, t) = map(list(network.nodes).index, (source, target))
         votes = [
             (LEARNER_NAMES[name].removeprefix("Tabu with "), f"{own[s, t]:.0%}", f"{own[t, s]:.0%}")
             for name, own in zip(fusion.learners, fusion.votes, strict=True)
@@ -52,7 +54,8 @@ def details(model: Model, source: str, target: str) -> str:
 
 
 def causes(model: Model, target: str) -> str:
-    label, rows = model.network.label, []
+    label = model.network.label
+    rows = []
     for factor in risk_factors(model, target):
         kind = ("Direct" if factor.is_direct else "Indirect") + ", but direction unsettled" * (
             not factor.is_settled
@@ -70,11 +73,15 @@ def causes(model: Model, target: str) -> str:
 def at_threshold(model: Model, threshold: float, with_ghosts: bool) -> list[Arc]:
     """The model's arcs, marked where another threshold would cut them, and the arcs it would add or miss."""
     assert model.learning
-    network, fusion, settings = model.network, model.learning.fusion, model.learning.settings
-    names, present = list(network.nodes), network.adjacency
+    network = model.network
+    fusion = model.learning.fusion
+    settings = model.learning.settings
+    names = list(network.nodes)
+    present = network.adjacency
     constraints = clinical_constraints(network.variables, network.outcome, model.learning.knowledge)
     evidence = fusion.credibility if settings.method == "mindmerge" else fusion.weights
-    stays, added = present, np.zeros_like(present)
+    stays = present
+    added = np.zeros_like(present)
     if threshold != settings.cutoff and settings.method == "mindmerge":
         stays = (evidence >= threshold) | constraints.required
     elif threshold != settings.cutoff:

@@ -13,7 +13,11 @@ from mindmerge_core.views.html import tag
 # Okabe–Ito colours, each with its own dashes, so that colour is never the only signal.
 _COLOURS = (ORANGE, BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31")
 _DASHES = ("", "7 3", "2 3", "9 3 2 3", "13 4")
-_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _EDGE = 420, 300, 52, 40, 12
+_WIDTH = 420
+_HEIGHT = 300
+_LEFT = 52
+_BOTTOM = 40
+_EDGE = 12
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,10 @@ class Chart:
         )
 
     def svg(self) -> str:
-        width, height = _WIDTH - _LEFT - _EDGE, _HEIGHT - _BOTTOM - _EDGE
-        across, up = _scale(self.x_range, 0, width), _scale(self.y_range, height, 0)
+        width = _WIDTH - _LEFT - _EDGE
+        height = _HEIGHT - _BOTTOM - _EDGE
+        across = _scale(self.x_range, 0, width)
+        up = _scale(self.y_range, height, 0)
         grid = "".join(f"M{across(x):.1f} 0V{height}" for x in _ticks(self.x_range)) + "".join(
             f"M0 {up(y):.1f}H{width}" for y in _ticks(self.y_range)
         )

@@ -10,13 +10,16 @@ from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import MOST_MISSING
 from mindmerge_core.variables.variable import Variable
 
-BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8f98"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREY = "#8a8f98"
 _MOST_BARS = 60
 _LEVELS = {"low": (BLUE, "\\"), "normal": (GREY, ""), "high": (ORANGE, "/"), "": (GREY, "")}
 
 
 def styled(figure: go.Figure, height: int, has_legend: bool = False) -> go.Figure:
-    margin, legend = {"l": 8, "r": 8, "t": 24, "b": 8}, {"orientation": "h", "y": 1, "yanchor": "bottom"}
+    margin = {"l": 8, "r": 8, "t": 24, "b": 8}
+    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
     return figure.update_layout(
         height=height, margin=margin, showlegend=has_legend, legend=legend, dragmode=False
     )
@@ -29,7 +32,8 @@ def band_histogram(variable: Variable, values: np.ndarray) -> go.Figure:
     values = values[bands.is_plausible(values)]
     limits = [cut.at(male) for cut in bands.cuts for male in (False, True)]
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
-    low, high = min(low, *limits), max(high, *limits)
+    low = min(low, *limits)
+    high = max(high, *limits)
     # Bins that are whole steps of the recorded precision avoid a comb of false gaps.
     step = max(float(np.median(np.diff(np.unique(values)))), (high - low) / 1e4) if np.ptp(values) else 1.0
     width = step * max(1, round((high - low) / 40 / step))

@@ -5,7 +5,8 @@ from mindmerge_core.views.html import tag
 
 
 def flow_diagram(recipe: Recipe) -> str:
-    cohort, plan = recipe.cohort, recipe.plan
+    cohort = recipe.cohort
+    plan = recipe.plan
     (source, left), *steps = cohort.flow or (("Rows in the file", len(cohort.table)),)
     parts = [tag("li", "", f"{source}: {left:,}")]
     for reason, count in (*steps, ("outcome not recorded", int((~plan.rows).sum()))):

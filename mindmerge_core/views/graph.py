@@ -103,7 +103,8 @@ def graph_data(
     shown = [arc for arc in arcs if arc.source in number and arc.target in number]
     paths = routes(len(number), placing, tuple((number[arc.source], number[arc.target]) for arc in shown))
     for arc in shown:
-        ends, (_, dashes, colour, has_head) = (number[arc.source], number[arc.target]), ARC_STYLES[arc.style]
+        ends = (number[arc.source], number[arc.target])
+        (_, dashes, colour, has_head) = ARC_STYLES[arc.style]
         look = {"width": round(1 + 2.4 * arc.strength, 2), "dashes": dashes, "tint": colour, "head": has_head}
         drawing.add_edge(*ends, id="{}>{}".format(*ends), path=paths[ends], **look)
     styles = {arc.style for arc in shown}

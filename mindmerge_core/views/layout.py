@@ -8,8 +8,11 @@ import numpy as np
 import pygraphviz
 from scipy.optimize import isotonic_regression
 
-NODE_WIDTH, NODE_HEIGHT = 112, 36
-_COLUMN, _SCREEN_WIDTH, _SCREEN_HEIGHT = NODE_WIDTH + 18, 1000, 560
+NODE_WIDTH = 112
+NODE_HEIGHT = 36
+_COLUMN = NODE_WIDTH + 18
+_SCREEN_WIDTH = 1000
+_SCREEN_HEIGHT = 560
 # Routing around more nodes than this takes seconds, so their arcs are straight.
 MOST_ROUTED = 80
 # Graphviz keeps global state, and sessions are threads.
@@ -49,7 +52,8 @@ def routes(n_nodes: int, layout_arcs: Arcs, arcs: Arcs) -> dict[tuple[int, int],
 
     An arc that ran behind a node would seem to start there.
     """
-    positions, graph = layered(n_nodes, layout_arcs), _graph(arcs)
+    positions = layered(n_nodes, layout_arcs)
+    graph = _graph(arcs)
     graph.graph_attr.update(
         splines="true" if n_nodes <= MOST_ROUTED else "line", esep="+5", notranslate="true"
     )

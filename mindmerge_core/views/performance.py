@@ -39,14 +39,16 @@ def shown(measures: dict[str, Estimate], *names: str) -> dict[str, str]:
 def verdict(result: Validation) -> list[str]:
     """In words, and plainly where the model loses."""
     (own, performance), *others = result.models.items()
-    measures, name = performance.measures, model_name(own)
+    measures = performance.measures
+    name = model_name(own)
     lines = [
         f"By {result.description} ({result.n_patients:,} patients tested, "
         f"{result.n_events:,} with the outcome), "
         f"{name} has an AUC of {estimate(measures['auc'], 3)} and a calibration slope of "
         f"{estimate(measures['calibration_slope'], 2)}."
     ]
-    slope, intercept = measures["calibration_slope"], measures["calibration_intercept"]
+    slope = measures["calibration_slope"]
+    intercept = measures["calibration_intercept"]
     lines += ["It can't be told from chance."] * (measures["auc"].low <= 0.5)
     lines += [f"Its risks are too {'extreme' if slope.value < 1 else 'timid'}."] * (
         slope.high < 1 or slope.low > 1
@@ -104,7 +106,8 @@ def charts(result: Validation) -> list[Chart]:
             for n, (name, own) in enumerate(result.models.items())
         ]
 
-    rate, decisions = result.n_events / result.n_patients, lines("decision")
+    rate = result.n_events / result.n_patients
+    decisions = lines("decision")
     thresholds = np.array(decisions[0].x)
     everyone = Line(
         "Treat everyone", decisions[0].x, (rate - (1 - rate) * thresholds / (1 - thresholds)).tolist(), None
@@ -155,7 +158,8 @@ def recalibration_table(result: Validation, transfer: Transfer) -> pd.DataFrame:
 
 def recurrence_summary(transfer: Transfer) -> str:
     verdicts = pd.Series([arc["Learned afresh"] for arc in transfer.arcs], dtype="str")
-    recurring, missed = verdicts.str.startswith("recurs").sum(), verdicts.eq("not found there").sum()
+    recurring = verdicts.str.startswith("recurs").sum()
+    missed = verdicts.eq("not found there").sum()
     return (
         f"{recurring} of the {recurring + missed} links that could be looked for recur in a graph learned "
         "afresh there."

@@ -31,8 +31,10 @@ def over_truth(names: Sequence[str], learned: np.ndarray, truth: np.ndarray) -> 
 
 def stages(names: Sequence[str], run: Discovery, method: str) -> dict[str, Stage]:
     """One run, from the five graphs to the DAG."""
-    fusion, is_default = run.fusion, method == "mindmerge"
-    strength, found = fusion.weights / max(fusion.weights.max(), 1e-9), fusion.weights > 0
+    fusion = run.fusion
+    is_default = method == "mindmerge"
+    strength = fusion.weights / max(fusion.weights.max(), 1e-9)
+    found = fusion.weights > 0
     _, component = connected_components(run.kept, connection="strong")
     on_cycle = run.kept & (component[:, None] == component)
     steps = {

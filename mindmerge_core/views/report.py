@@ -33,7 +33,9 @@ _LIMITS = (
 
 
 def report(recipe: Recipe, model: Model, results: Sequence[Validation]) -> str:
-    cohort, plan, outcome = recipe.cohort.table, recipe.plan, model.describe_target()
+    cohort = recipe.cohort.table
+    plan = recipe.plan
+    outcome = model.describe_target()
     sections = {
         "Summary": bullets([line for result in results for line in performance.verdict(result)])
         + _blank("the clinical context, the objective and the intended use"),
@@ -93,10 +95,8 @@ def _blank(what: str) -> str:
 
 
 def _definition(variable: Variable, recipe: Recipe) -> dict[str, str]:
-    concept, planned = (
-        concepts().get(variable.concept or ""),
-        next(v for v in recipe.plan.variables if v.name == variable.name),
-    )
+    concept = concepts().get(variable.concept or "")
+    planned = next(v for v in recipe.plan.variables if v.name == variable.name)
     source = ""
     if variable.name in recipe.plan.own_limits:
         source = "the author"
@@ -126,7 +126,8 @@ def _missing_data(model: Model) -> str:
 
 
 def _methods(recipe: Recipe, model: Model) -> str:
-    settings, knowledge = recipe.settings, recipe.usable_knowledge
+    settings = recipe.settings
+    knowledge = recipe.usable_knowledge
     selection = model.learning.selection if model.learning else {}
     rows = {
         "Method": method_name(settings.method),

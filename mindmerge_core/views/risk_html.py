@@ -77,8 +77,10 @@ def _width_warning(risk: Risk) -> str:
 
 
 def _bar(css: str, start: float, end: float, scale: tuple[float, float]) -> str:
-    low, span = scale[0], max(scale[1] - scale[0], 1e-9)
-    left, width = (min(start, end) - low) / span, abs(end - start) / span
+    low = scale[0]
+    span = max(scale[1] - scale[0], 1e-9)
+    left = (min(start, end) - low) / span
+    width = abs(end - start) / span
     return f'<i class="{css}" style="left:{left:.2%};width:{width:.2%}"></i>'
 
 

@@ -97,12 +97,11 @@ def other_answers(rules: LabRules, answer: Answer) -> list[tuple[str, str, str]]
 
 def timeline(rules: LabRules, records: Records, stay: int, hour: float) -> go.Figure:
     """A row for each test, with the look-back shaded."""
-    tests, points = (
-        list(dict.fromkeys(each.test for each in rules.abnormalities_)),
-        dict[str, list[tuple[float, str, str]]](),
-    )
+    tests = list(dict.fromkeys(each.test for each in rules.abnormalities_))
+    points = dict[str, list[tuple[float, str, str]]]()
     for test in tests:
-        track, concept = records.track(test), concepts()[test]
+        track = records.track(test)
+        concept = concepts()[test]
         own = replace(records, tracks={test: track.where(track.stay == stay)})
         sides = {
             value: each.side
@@ -147,7 +146,8 @@ def timeline(rules: LabRules, records: Records, stay: int, hour: float) -> go.Fi
 
 
 def evaluation_summary(result: RulesEvaluation) -> list[str]:
-    brier, methods = result.measures["brier"], result.methods.groupby("method")["brier"].min()
+    brier = result.measures["brier"]
+    methods = result.methods.groupby("method")["brier"].min()
     winner = METHODS[methods.drop("shown").idxmin()]
     return [
         f"{result.n_windows:,} held-out windows, {result.n_events:,} followed by the outcome. "

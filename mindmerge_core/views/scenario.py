@@ -19,7 +19,8 @@ from mindmerge_core.views.wording import percent, points
 
 def captions(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> dict[str, str]:
     """What the graph writes on the nodes that have a finding, and on the target."""
-    (see, do), ((name, state),) = scenario.split(target), target.items()
+    (see, do) = scenario.split(target)
+    ((name, state),) = target.items()
     written = {
         n: f"{'set to' if n in do else '='} {wording.value(model.network.variable(n), v)}"
         for n, v in (see | do).items()
@@ -30,8 +31,10 @@ def captions(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> dic
 
 def brief(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
     """The answer, for a narrow panel."""
-    answer, about = risk(model.network, scenario.question(model, target)), model.describe_target(target)
-    interval, listed = wording.interval(answer), wording.findings(model.network, *scenario.split(target))
+    answer = risk(model.network, scenario.question(model, target))
+    about = model.describe_target(target)
+    interval = wording.interval(answer)
+    listed = wording.findings(model.network, *scenario.split(target))
     detail = ". ".join(
         [*[f"95% interval {interval}"] * bool(interval), listed, wording.outcome_population(about)]
     )
@@ -39,7 +42,8 @@ def brief(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
 
 
 def why(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
-    network, question = model.network, scenario.question(model, target)
+    network = model.network
+    question = scenario.question(model, target)
     observed = question.without_interventions()
     try:
         before_doing = probability(network, observed)
@@ -64,7 +68,8 @@ def why(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
 def observe_or_intervene(model: Model, question: Question) -> str:
     network = model.network
     done = risk(network, question)
-    cells, notes = [], intervention_caveats(model, question)
+    cells = []
+    notes = intervention_caveats(model, question)
     try:
         seen = risk(network, question.all_observed())
         cells.append(("If you see it", percent(seen.value), wording.interval(seen)))
@@ -107,7 +112,8 @@ def printable_summary(
     matches: Matches | None,
 ) -> str:
     """One self-contained page."""
-    network, question = model.network, scenario.question(model, target)
+    network = model.network
+    question = scenario.question(model, target)
     average = probability(network, question.without_findings())
     parts = [
         tag("h1", "", "What-if summary"),

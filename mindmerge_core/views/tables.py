@@ -72,7 +72,8 @@ def column_roles(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
 def node_table(network: Network, name: str) -> pd.DataFrame:
     """A plain table's first rows, or a logistic one's main effects as odds ratios against the first state."""
     node = network.nodes[name]
-    parents, shape = [network.variable(parent) for parent in node.parents], node.table.shape[:-1]
+    parents = [network.variable(parent) for parent in node.parents]
+    shape = node.table.shape[:-1]
     if node.logistic:
         blocks = dict(zip(node.logistic.terms, node.logistic.blocks(shape), strict=True))
         rows = [("(intercept)", "", blocks[()].item(), np.nan)] + [

@@ -21,7 +21,8 @@ PAGES = (
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1366), ("dark", 820)])
 def test_every_page_passes_axe_fits_its_width_and_asks_no_other_host(visit, server, theme, width):
-    user, faults = visit(server, color_scheme=theme, viewport={"width": width, "height": 1000}), []
+    user = visit(server, color_scheme=theme, viewport={"width": width, "height": 1000})
+    faults = []
     user.go("Cohort")
     user.click("Use the synthetic teaching cohort")
     user.learn()

@@ -54,10 +54,8 @@ def test_an_installed_copy_serves_the_dashboard_and_learns(wheel, kind, visit, t
     )
     for path in target.rglob("*.py"):
         os.utime(path, (0, 0))
-    env, before = (
-        {"PYTHONPATH": str(target), "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": f"{target}-cache"},
-        set(target.rglob("*")),
-    )
+    env = {"PYTHONPATH": str(target), "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": f"{target}-cache"}
+    before = set(target.rglob("*"))
     where = [sys.executable, "-c", "from mindmerge_core.resources import SITE; print(SITE)"]
     assert subprocess.check_output(where, cwd=tmp_path, env=os.environ | env, text=True).startswith(
         str(target)

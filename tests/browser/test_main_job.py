@@ -28,7 +28,8 @@ def test_a_newcomer_goes_from_a_real_cohort_to_a_what_if_answer(user, data, icu)
     expect(user.risk).to_have_text(percent(after.value))
     user.sees(f"Average {percent(model.risk().value)} → now {percent(after.value)}")
     edges = model.model_.network.variable("bun").bands.edges()
-    low, high = max(edge for edge in edges if edge <= 34), min(edge for edge in edges if edge > 34)
+    low = max(edge for edge in edges if edge <= 34)
+    high = min(edge for edge in edges if edge > 34)
     alike = icu[icu["age"].between(66, 80) & icu["bun"].between(low, high, inclusive="left")]
     user.sees(f"{len(alike):,} matching patient(s) in the cohort; {alike['aki'].sum():.0f} had the outcome")
 

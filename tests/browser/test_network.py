@@ -11,7 +11,8 @@ VIEW = "[view.network.getScale(), view.network.getViewPosition(), view.network.g
 
 
 def test_setting_a_node_moves_the_bars_but_no_node_and_not_the_zoom(visit, server):
-    user, model = visit(f"{server}/network"), open_model("example:icu")
+    user = visit(f"{server}/network")
+    model = open_model("example:icu")
     user.click_on_graph("bun")
     user.sees("Markov blanket")
     user.page.mouse.wheel(0, -120)

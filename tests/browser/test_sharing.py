@@ -28,7 +28,8 @@ allowed_users = ["First@example.org", "second@example.org", "unverified@example.
 @pytest.fixture(scope="module")
 def shared(browser, tmp_path_factory):
     """A server behind a local sign-in provider: its address, the provider's host, and its folder."""
-    folder, port = tmp_path_factory.mktemp("shared"), free_port()
+    folder = tmp_path_factory.mktemp("shared")
+    port = free_port()
     names = ("first", "second", "unlisted", "unverified")
     accounts = [
         Account(sub=name, claims={"email": f"{name}@example.org", "email_verified": name != "unverified"})
@@ -77,7 +78,8 @@ def test_an_account_that_is_not_allowed_is_turned_away(sign_in, name):
 def test_users_see_only_their_own_studies_and_downloads_and_no_value_is_logged(
     sign_in, visit, shared, tmp_path
 ):
-    first, second = sign_in("first"), sign_in("second")
+    first = sign_in("first")
+    second = sign_in("second")
     teaching_cohort(200).assign(surname="Zzyzx").to_csv(path := tmp_path / "ward7.csv", index=False)
     first.go("Cohort")
     first.upload(path)
@@ -103,7 +105,8 @@ def test_the_command_refuses_another_address_without_sign_in(command):
 
 def test_the_demonstration_serves_twenty_users_their_own_answers_while_an_ensemble_runs(visit, tmp_path):
     with serve(tmp_path, options=["--demo"]) as address:
-        teacher, model = visit(f"{address}/cohort"), open_model("example:icu")
+        teacher = visit(f"{address}/cohort")
+        model = open_model("example:icu")
         teacher.sees("takes no uploads")
         expect(teacher.page.locator("input[type=file]")).to_have_count(0)
         teacher.click("Use the synthetic teaching cohort")

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.views.wording import percent
 
-ICU, TEACHING = open_model("example:icu"), open_model("example:paper")
+ICU = open_model("example:icu")
+TEACHING = open_model("example:paper")
 
 
 def shown(model, see=None, **more):

@@ -24,7 +24,8 @@ class User:
             else browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
         )
         self.page = profile.new_page()
-        self.problems, hosts = [], {"", urlsplit(address).netloc, *other_hosts}
+        self.problems = []
+        hosts = {"", urlsplit(address).netloc, *other_hosts}
         self.page.on("request", lambda r: urlsplit(r.url).netloc in hosts or self.problems.append(r.url))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on(

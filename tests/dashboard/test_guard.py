@@ -60,7 +60,8 @@ def test_the_demonstration_serves_anyone_but_takes_no_upload(monkeypatch):
 
 
 def test_a_logged_error_says_where_but_not_what(caplog):
-    factory, value = logging.getLogRecordFactory(), "Jane " + "Roe"
+    factory = logging.getLogRecordFactory()
+    value = "Jane " + "Roe"
     keep_values_out_of_logs()
     try:
         float(value)

@@ -26,8 +26,10 @@ def test_there_are_twelve_baselines_and_no_learner_is_a_copy_of_another():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_prior_knowledge_holds_in_every_learner_and_in_the_result(method):
-    names, arcs = SAMPLE.names, np.argwhere(SAMPLE.truth)
-    (a, b), (c, d) = arcs[0], arcs[-1]
+    names = SAMPLE.names
+    arcs = np.argwhere(SAMPLE.truth)
+    (a, b) = arcs[0]
+    (c, d) = arcs[-1]
     late = [n for n in range(8) if n not in (a, b)]
     knowledge = Knowledge(
         [names[8:], [names[n] for n in late]], [(names[c], names[d])], [(names[b], names[a])], 2
@@ -57,9 +59,11 @@ def test_sixteen_required_parents_are_refused_by_the_nodes_name():
 
 def test_the_graph_does_not_depend_on_column_order_row_order_or_jobs():
     random = np.random.default_rng(1)
-    columns, rows = random.permutation(20), random.permutation(1000)
+    columns = random.permutation(20)
+    rows = random.permutation(1000)
     shuffled = Sample(SAMPLE.names, SAMPLE.codes[columns][:, rows], SAMPLE.arity[columns], SAMPLE.truth, 0)
-    first, second = SAMPLE.discover("mindmerge", Runner(1)), shuffled.discover("mindmerge", Runner(2))
+    first = SAMPLE.discover("mindmerge", Runner(1))
+    second = shuffled.discover("mindmerge", Runner(2))
     assert (first.dag[np.ix_(columns, columns)] == second.dag).all()
     assert (first.fusion.credibility[np.ix_(columns, columns)] == second.fusion.credibility).all()
 

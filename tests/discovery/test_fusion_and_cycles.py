@@ -50,9 +50,15 @@ def test_an_exact_tie_keeps_one_direction(breaker):
 
 def test_cbamn_itself_cuts_the_weakest_arc_of_a_cycle_and_shrinks_the_rest():
     weights = np.zeros((4, 4))
-    weights[0, 1], weights[1, 2], weights[2, 0], weights[2, 3], weights[0, 3] = 20, 12, 3, 8, 0.9
+    weights[0, 1] = 20
+    weights[1, 2] = 12
+    weights[2, 0] = 3
+    weights[2, 3] = 8
+    weights[0, 3] = 0.9
     expected = np.zeros((4, 4))
-    expected[0, 1], expected[1, 2], expected[2, 3] = 19.5, 11.5, 7.5
+    expected[0, 1] = 19.5
+    expected[1, 2] = 11.5
+    expected[2, 3] = 7.5
     assert cbamn(weights, 1.0, 0.5) == pytest.approx(expected, abs=1e-3)
 
 

@@ -20,10 +20,8 @@ def test_a_sample_has_shuffled_columns_and_the_networks_frequencies():
 
 def test_the_sweep_at_the_papers_own_settings_equals_its_run():
     experiment = run_experiment(random_network(10, 0), 500, range(3), Runner())
-    summary, means = (
-        summarise(experiment.scores),
-        experiment.variations.groupby(["setting", "value"], sort=False)["f1"].mean(),
-    )
+    summary = summarise(experiment.scores)
+    means = experiment.variations.groupby(["setting", "value"], sort=False)["f1"].mean()
     assert set(summary.index) == set(METHODS) and summary["f1_rank"].is_monotonic_increasing
     for own in (("threshold", 0.85), ("lambda1", 1.0), ("lambda2", 0.5), ("cycle_breaker", "cbamn")):
         assert means[own] == pytest.approx(summary.loc["paper", "f1"])

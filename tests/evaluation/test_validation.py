@@ -31,7 +31,9 @@ def own(result):
 @pytest.mark.parametrize(("method", "n_noise"), [("mindmerge", 0), ("mindmerge", 200), ("paper", 200)])
 def test_a_shuffled_outcome_gives_an_auc_of_a_half(patients, method, n_noise):
     # One shuffle's AUC has an SD of about 0.03, so four are averaged.
-    random, table, aucs = np.random.default_rng(1), patients.head(600), []
+    random = np.random.default_rng(1)
+    table = patients.head(600)
+    aucs = []
     for _ in range(4):
         noise = pd.DataFrame(random.normal(size=(600, n_noise))).add_prefix("noise")
         shuffled = table.assign(aki=random.permutation(table["aki"])).join(
@@ -72,10 +74,8 @@ def test_every_comparator_runs_on_raw_values_and_a_loss_is_said():
 @pytest.mark.parametrize("scheme", ["cv", "split", "sites"])
 def test_no_patient_is_on_both_sides_of_a_fold(scheme):
     rows = np.arange(900)
-    table, events = (
-        pd.DataFrame({"stay_id": rows, "patient_id": rows // 3, "site": rows // 200}),
-        rows % 7 == 0,
-    )
+    table = pd.DataFrame({"stay_id": rows, "patient_id": rows // 3, "site": rows // 200})
+    events = rows % 7 == 0
     folds = make_folds(scheme, table, events, 0)
     assert np.sum([fold.testing for fold in folds]) == (180 if scheme == "split" else 900)
     for learning, testing in folds:
@@ -154,7 +154,8 @@ def test_an_unusable_external_file_gets_a_message(frozen, change, cause):
 
 def test_validate_writes_json_a_report_and_a_model_that_carries_the_result(command, patients, tmp_path):
     patients.rename(columns={"xray": "<script>x</script>"}).to_csv(cohort := tmp_path / "c.csv", index=False)
-    page, saved = tmp_path / "r.html", tmp_path / "m.mindmerge"
+    page = tmp_path / "r.html"
+    saved = tmp_path / "m.mindmerge"
     out = command(
         "validate",
         cohort,
@@ -170,7 +171,8 @@ def test_validate_writes_json_a_report_and_a_model_that_carries_the_result(comma
         "-o",
         saved,
     )[1]
-    models, report = json.loads(out)["models"], page.read_text()
+    models = json.loads(out)["models"]
+    report = page.read_text()
     auc = models["mindmerge"]["auc"]
     assert list(models) == ["mindmerge", "naive-bayes"] and models["mindmerge"]["auc_low"] < auc
     assert (

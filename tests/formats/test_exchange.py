@@ -27,7 +27,8 @@ def assert_same_tables(first, second):
 
 
 def test_an_xmlbif_export_gives_the_same_answer_in_pgmpy_and_pyagrum(fitted, tmp_path):
-    network, path = fitted.model_.network, tmp_path / "model.bifxml"
+    network = fitted.model_.network
+    path = tmp_path / "model.bifxml"
     path.write_bytes(write_xmlbif(network))
     see = {"age": "66–80", "bun": network.variable("bun").states[-1], "xray": "yes"}
     in_pgmpy = VariableElimination(XMLBIFReader(str(path)).get_model()).query(
@@ -47,7 +48,8 @@ def test_awkward_names_survive_xmlbif_and_become_distinct_words_in_bif(tmp_path)
             "Creatinine umol L": (["Créatinine µmol/L"], [[0.5, 0.5]] * 4),
         }
     )
-    (name, node), states = next(iter(plain.nodes.items())), ("(18.5, 25]", "[18.5, 25)", "<65", ">=65")
+    (name, node) = next(iter(plain.nodes.items()))
+    states = ("(18.5, 25]", "[18.5, 25)", "<65", ">=65")
     network = Network({**plain.nodes, name: replace(node, variable=replace(node.variable, states=states))})
     assert read_xmlbif(write_xmlbif(network)).nodes[name].variable.states == states
     (path := tmp_path / "model.bif").write_bytes(write_bif(network))

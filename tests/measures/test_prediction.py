@@ -21,7 +21,8 @@ PEERS = {
 
 @pytest.mark.parametrize("ours", PEERS)
 def test_a_measure_and_each_rows_influence_equal_scikit_learns(ours):
-    measured, nudges = ours(EVENTS, RISKS), 1 + 1e-6 * np.eye(800)[:25]
+    measured = ours(EVENTS, RISKS)
+    nudges = 1 + 1e-6 * np.eye(800)[:25]
     assert measured.value == pytest.approx(PEERS[ours](EVENTS, RISKS), abs=1e-12)
     slopes = [
         (PEERS[ours](EVENTS, RISKS, sample_weight=weights) - measured.value) / 1e-6 for weights in nudges
@@ -48,7 +49,8 @@ def test_repeating_each_patient_does_not_narrow_an_interval():
 
 
 def test_calibration_equals_statsmodels():
-    measures, family = prediction.risk_measures(EVENTS, RISKS), sm.families.Binomial()
+    measures = prediction.risk_measures(EVENTS, RISKS)
+    family = sm.families.Binomial()
     line = sm.GLM(EVENTS, sm.add_constant(logit(RISKS)), family).fit(cov_type="HC0")
     level = sm.GLM(EVENTS, np.ones(800), family, offset=logit(RISKS)).fit(cov_type="HC0")
     assert measures["calibration_slope"] == pytest.approx((line.params[1], *line.conf_int()[1]), abs=1e-6)
@@ -64,7 +66,8 @@ def test_one_risk_for_everyone_has_no_slope():
 
 def test_hosmer_lemeshow_equals_pearsons_sum_over_deciles():
     groups = pd.DataFrame({"observed": EVENTS, "expected": RISKS}).groupby(pd.qcut(RISKS, 10))
-    with_event, sizes = groups.sum(), groups.size()
+    with_event = groups.sum()
+    sizes = groups.size()
     tables = (with_event, with_event.rsub(sizes, axis=0))
     statistic = sum(
         ((table["observed"] - table["expected"]) ** 2 / table["expected"]).sum() for table in tables
@@ -81,5 +84,6 @@ def test_the_youden_threshold_and_what_follows_from_it_equal_scikit_learns():
 
 
 def test_net_benefit_by_hand():
-    events, risks = np.array([True, True, False, False, False]), np.array([0.9, 0.2, 0.5, 0.2, 0.1])
+    events = np.array([True, True, False, False, False])
+    risks = np.array([0.9, 0.2, 0.5, 0.2, 0.1])
     assert prediction.net_benefit(events, risks, np.array([0.2, 0.5])) == pytest.approx([(2 - 2 / 4) / 5, 0])

@@ -19,7 +19,8 @@ from tests.oracles import SPRINKLER, enumerate_risk, network_of
 
 
 def random_findings(seed, sets=True):
-    random, network = np.random.default_rng(seed), random_network(8, seed)
+    random = np.random.default_rng(seed)
+    network = random_network(8, seed)
     target, *others = (network.variables[n] for n in random.permutation(8))
     see = {
         v.name: list(random.choice(v.states, 1 + sets * random.integers(2)))
@@ -45,7 +46,8 @@ def test_risks_and_marginals_equal_enumeration(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_risks_equal_pgmpys_on_the_cut_network(seed):
     network, see, do, target = random_findings(seed, sets=False)
-    question, nodes = ask(network, see, do, target), dict(network.nodes)
+    question = ask(network, see, do, target)
+    nodes = dict(network.nodes)
     for name, state in question.do.items():
         nodes[name] = replace(nodes[name], parents=(), table=state.astype(float))
     evidence = {name: states[0] for name, states in see.items()}
@@ -76,7 +78,8 @@ def test_an_intervention_with_evidence_on_a_descendant_uses_the_cut_network():
 
 
 def test_impossible_findings_get_a_message_and_no_number(standard):
-    model, see = Model(standard("asia")), {"either": "yes", "lung": "no", "tub": "no"}
+    model = Model(standard("asia"))
+    see = {"either": "yes", "lung": "no", "tub": "no"}
     with pytest.raises(ImpossibleFindings, match="can't occur together"):
         model.risk(see, target={"asia": "yes"})
     scores = model.score(pd.DataFrame([see, {"lung": "no"}]), {"dysp": "yes"})

@@ -43,10 +43,8 @@ def draws(fitted):
 def test_the_delta_method_agrees_with_posterior_draws(fitted, draws, see):
     network = fitted.model_.network
     question = ask(network, see)
-    answer, (low, high) = (
-        risk(network, question),
-        np.quantile([probability(n, question) for n in draws], [0.025, 0.975]),
-    )
+    answer = risk(network, question)
+    (low, high) = np.quantile([probability(n, question) for n in draws], [0.025, 0.975])
     assert network.nodes["aki"].logistic is not None
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 
@@ -54,7 +52,8 @@ def test_the_delta_method_agrees_with_posterior_draws(fitted, draws, see):
 def test_an_interventions_interval_agrees_with_posterior_draws(fitted, draws):
     question = ask(fitted.model_.network, {"age": 68}, {"bun": 34})
     changes = [probability(n, question) - probability(n, question.without_interventions()) for n in draws]
-    answer, (low, high) = effect(fitted.model_.network, question), np.quantile(changes, [0.025, 0.975])
+    answer = effect(fitted.model_.network, question)
+    (low, high) = np.quantile(changes, [0.025, 0.975])
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 
 

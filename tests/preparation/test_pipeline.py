@@ -98,12 +98,11 @@ def test_prepare_prints_every_patient_in_order_with_no_blank_but_the_outcomes(co
 
 
 def test_the_baseline_and_incidence_tables_equal_plain_counts(patients):
-    cohort, events = type_columns(patients), patients["aki"] == "yes"
+    cohort = type_columns(patients)
+    events = patients["aki"] == "yes"
     plan = make_plan(cohort, Choices("aki"))
-    baseline, incidence = (
-        baseline_table(cohort, plan).set_index("Variable"),
-        incidence_table(cohort, plan).set_index("Group"),
-    )
+    baseline = baseline_table(cohort, plan).set_index("Variable")
+    incidence = incidence_table(cohort, plan).set_index("Group")
     assert baseline.loc["Age, years", "With the outcome"] == "{1:g} ({0:g} to {2:g})".format(
         *patients["age"][events].quantile([0.25, 0.5, 0.75])
     )

@@ -58,16 +58,19 @@ def test_the_papers_design_looks_back_48_hours_from_48_hours_before(long_file):
 @pytest.mark.parametrize("name", ["eicu-demo", "mimic3-demo", "mimic4-demo"])
 @pytest.mark.parametrize("design", [Design(criteria="creatinine"), Design("paper", criteria="creatinine")])
 def test_nothing_after_the_prediction_point_reaches_a_predictor(source, name, design):
-    records, point = source(name), np.full(len(source(name).stays), 24.0 * H)
+    records = source(name)
+    point = np.full(len(source(name).stays), 24.0 * H)
     if design.design == "paper":
-        creatinine, onset = records.tracks["creatinine"], find_injury(records, "creatinine").onset
+        creatinine = records.tracks["creatinine"]
+        onset = find_injury(records, "creatinine").onset
         last = pd.Series(creatinine.minute).groupby(creatinine.stay).max().reindex(range(len(point)))
         point = np.where(np.isfinite(onset), onset, last) - 48 * H
     erased = {
         key: t if key in NOT_PREDICTORS else t.where(t.minute <= point[t.stay])
         for key, t in records.tracks.items()
     }
-    before, after = extract(records, design).table, extract(replace(records, tracks=erased), design).table
+    before = extract(records, design).table
+    after = extract(replace(records, tracks=erased), design).table
     assert replace(records, tracks=erased).n_events < 0.8 * records.n_events
     pd.testing.assert_frame_equal(before, after)
     assert not set(before) & {"creatinine", "egfr", "urine", "dialysis", "death", "length", "end"}

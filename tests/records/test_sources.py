@@ -122,7 +122,8 @@ def test_any_long_file_gives_records_or_a_message(rows):
 
 
 def test_eicu_equals_a_plain_reading_of_its_tables(source, data):
-    records, patients = source("eicu-demo"), pd.read_csv(data / "eicu-demo" / "patient.csv.gz")
+    records = source("eicu-demo")
+    patients = pd.read_csv(data / "eicu-demo" / "patient.csv.gz")
     labs = (
         pd.read_csv(data / "eicu-demo" / "lab.csv.gz")
         .merge(patients)

@@ -23,11 +23,13 @@ H = 60
 
 def brute_force(counts, events, patient, times, without):
     """Each supported subset's bits -> its windows, events, patients and exact ratio."""
-    present, rules = np.flatnonzero(times), {}
+    present = np.flatnonzero(times)
+    rules = {}
     for size in range(1, len(present) + 1):
         for bits in combinations(range(len(present)), size):
             holds = np.all([counts[present[bit]] >= times[present[bit]] for bit in bits], axis=0)
-            inside, outside = holds & (patient != without), ~holds & (patient != without)
+            inside = holds & (patient != without)
+            outside = ~holds & (patient != without)
             if hits := int(events[inside].sum()):
                 elsewhere = (
                     Fraction(int(events[outside].sum()), int(outside.sum())) if outside.any() else None
@@ -51,19 +53,16 @@ def brute_force(counts, events, patient, times, without):
 @given(st.integers(0, 10**6), st.sampled_from([3, 12, 64, 200, 700]), st.sampled_from([1, 4, 150]))
 def test_counts_and_ranks_equal_brute_force_with_ties_and_infinite_ratios(seed, n_windows, stay_length):
     random = np.random.default_rng(seed)
-    counts, times = (
-        random.choice(4, (6, n_windows), p=[0.4, 0.2, 0.2, 0.2]).astype(np.uint8),
-        random.integers(3, size=6),
-    )
+    counts = random.choice(4, (6, n_windows), p=[0.4, 0.2, 0.2, 0.2]).astype(np.uint8)
+    times = random.integers(3, size=6)
     counts[1] = counts[0]
     events = (counts[2] > 1) & (random.random(n_windows) < 0.5) | (
         random.random(n_windows) < random.choice([0, 0.2])
     )
-    patient, without = np.cumsum(random.random(n_windows) < 1 / stay_length), int(random.integers(-1, 3))
-    evidence, expected = (
-        Evidence(counts, events, patient),
-        brute_force(counts, events, patient, times, without),
-    )
+    patient = np.cumsum(random.random(n_windows) < 1 / stay_length)
+    without = int(random.integers(-1, 3))
+    evidence = Evidence(counts, events, patient)
+    expected = brute_force(counts, events, patient, times, without)
     rules = evidence.rules(times, without)
     patients = evidence.patients(times, rules.members, without)
     counted = np.transpose([*rules[:3], patients]).tolist()
@@ -76,10 +75,8 @@ def test_counts_and_ranks_equal_brute_force_with_ties_and_infinite_ratios(seed, 
         bits: [1 + sum(other[k] > own[k] for other in kept.values()) for k in (0, 1)]
         for bits, own in kept.items()
     }
-    order, ranked = (
-        sorted(kept, key=lambda bits: (sum(ranks[bits]), ranks[bits][0], -expected[bits][1], bits)),
-        by_causality(rules),
-    )
+    order = sorted(kept, key=lambda bits: (sum(ranks[bits]), ranks[bits][0], -expected[bits][1], bits))
+    ranked = by_causality(rules)
     assert rules.members[ranked.rules].tolist() == order
     assert np.transpose(ranked[1:]).tolist() == [ranks[bits] for bits in order]
 

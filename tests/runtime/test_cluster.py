@@ -23,11 +23,10 @@ from mindmerge_core.runtime.runner import Runner
 @pytest.fixture(scope="module")
 def dask(fitted):
     """A scheduler's address, and its two worker processes."""
-    port, program = free_port(), [sys.executable, "-m", "dask"]
-    local, address = (
-        ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"],
-        f"tcp://127.0.0.1:{port}",
-    )
+    port = free_port()
+    program = [sys.executable, "-m", "dask"]
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    address = f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -45,18 +44,18 @@ def dask(fitted):
 
 
 def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patients, fitted, monkeypatch):
-    sent, pack = [], Samples.__reduce__
+    sent = []
+    pack = Samples.__reduce__
     monkeypatch.setattr(Samples, "__reduce__", lambda self: sent.append(1) or pack(self))
     remote = MINDMerge("aki", n_resamples=20, scheduler=dask[0]).fit(patients)
     assert remote.arcs_.equals(fitted.arcs_) and remote.risk() == fitted.risk() and sent == [1]
 
 
 def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
-    (address, workers), recipe = (
-        dask,
-        Recipe(Cohort("c", type_columns(patients)), Choices("aki"), Settings(resamples=20)),
-    )
-    runner, killed_at = Runner(scheduler=address), []
+    (address, workers) = dask
+    recipe = Recipe(Cohort("c", type_columns(patients)), Choices("aki"), Settings(resamples=20))
+    runner = Runner(scheduler=address)
+    killed_at = []
 
     def kill_one():
         while not runner.progress.done:

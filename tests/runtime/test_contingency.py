@@ -17,11 +17,13 @@ def test_successive_tables_equal_a_plain_count(n_rows):
     random = np.random.default_rng(n_rows)
     arity = random.integers(1, 7, 9)
     codes = np.array([random.integers(size, size=n_rows) for size in arity], np.uint8)
-    counter, order = make_counter(codes, arity), np.arange(9)
+    counter = make_counter(codes, arity)
+    order = np.arange(9)
     for _ in range(40):
         # Keeping the first variables exercises the reuse of splits; long lists reach the row scan.
         random.shuffle(order[random.integers(6) :])
-        given, variable = order[: random.integers(8)], order[-1]
+        given = order[: random.integers(8)]
+        variable = order[-1]
         n_groups = table_of(counter, given.copy(), variable)
         counts = Counter(map(tuple, codes[[*given, variable]].T.tolist()))
         groups = sorted({key[:-1] for key in counts})

@@ -146,7 +146,8 @@ def test_any_edit_of_a_model_file_gives_a_sound_network_or_a_message(file, place
 
 
 def test_a_study_comes_back_whole_from_a_private_folder(store, study, recipe):
-    study.records, result = read_records("example:rules"), validate(recipe, "split", [], Runner())
+    study.records = read_records("example:rules")
+    result = validate(recipe, "split", [], Runner())
     study.entries[LEARNED].record(result)
     copy = store.open(store.save(study, None, "Pilot").id)[0]
     entry = copy.entries[LEARNED]
@@ -162,8 +163,10 @@ def test_a_study_comes_back_whole_from_a_private_folder(store, study, recipe):
 def test_a_second_writer_gets_a_copy_and_a_deleted_study_stays_deleted(store, study):
     first = store.save(study, None, "Pilot")
     other, opened = store.open(first.id)
-    study.current, other.entries[LEARNED].saved = "example:paper", {}
-    first, second = store.save(study, first, ""), store.save(other, opened, "")
+    study.current = "example:paper"
+    other.entries[LEARNED].saved = {}
+    first = store.save(study, first, "")
+    second = store.save(other, opened, "")
     store.rename(first.id, "  Main  study ")
     assert {saved.name for saved in store.studies()} == {"Main study", "Pilot (copy)"}
     assert [len(store.open(saved.id)[0].entries[LEARNED].saved) for saved in (first, second)] == [1, 0]
@@ -175,8 +178,10 @@ def test_a_second_writer_gets_a_copy_and_a_deleted_study_stays_deleted(store, st
 
 
 def test_a_full_disk_leaves_the_last_good_version(store, study):
-    saved, limits = store.save(study, None, "Pilot"), resource.getrlimit(resource.RLIMIT_FSIZE)
-    study.records, handler = read_records("example:rules"), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    saved = store.save(study, None, "Pilot")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    study.records = read_records("example:rules")
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))
     try:
         with pytest.raises(InputError, match="Can't write"):

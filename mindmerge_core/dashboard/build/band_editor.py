@@ -18,7 +18,8 @@ from mindmerge_core.variables.variable import Variable
 
 
 def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
-    by_name, choices = {variable.name: variable for variable in measured}, recipe.choices
+    by_name = {variable.name: variable for variable in measured}
+    choices = recipe.choices
     name = st.selectbox(
         "Measurement",
         by_name,
@@ -44,7 +45,8 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
             format_func=lambda each: each or "no known unit",
             disabled=len(units) == 1,
         )
-        is_applied, is_reset = st.form_submit_button("Apply"), st.form_submit_button("Back to the default")
+        is_applied = st.form_submit_button("Apply")
+        is_reset = st.form_submit_button("Back to the default")
     limits = {key: own for key, own in choices.limits.items() if key != name}
     stated = {key: own for key, own in choices.units.items() if key != name}
     with attempt():
@@ -65,7 +67,8 @@ def saved_bands(recipe: Recipe) -> None:
         "bands.json",
         disabled=not recipe.plan.own_limits,
     )
-    file, results = uploader("Limits saved earlier", [".json"]), work().results
+    file = uploader("Limits saved earlier", [".json"])
+    results = work().results
     if file and results.get("bands file", (None,))[0] != file.file_id:
         choices, remarks = with_saved_bands(recipe.cohort.table, recipe.choices, file.getvalue())
         results["bands file"] = file.file_id, remarks

@@ -18,7 +18,8 @@ from mindmerge_core.views.tables import column_roles
 
 
 def outcome_panel(recipe: Recipe) -> None:
-    choices, key = recipe.choices, recipe.cohort.key
+    choices = recipe.choices
+    key = recipe.cohort.key
     candidates = work().remembered("outcomes", key, lambda: outcome_candidates(recipe.cohort.table))
     try:
         event = recipe.plan.outcome and recipe.plan.outcome.event
@@ -84,11 +85,10 @@ def columns_panel(recipe: Recipe, plan: Plan | None) -> None:
     key = f"roles {recipe.cohort.key} {choices}"
 
     def store() -> None:
-        used, read_as = (
-            {**dict.fromkeys(choices.include, True), **dict.fromkeys(choices.exclude, False)},
-            dict(choices.read_as),
-        )
-        limits, units = dict(choices.limits), dict(choices.units)
+        used = {**dict.fromkeys(choices.include, True), **dict.fromkeys(choices.exclude, False)}
+        read_as = dict(choices.read_as)
+        limits = dict(choices.limits)
+        units = dict(choices.units)
         for row, edit in st.session_state[key]["edited_rows"].items():
             name = roles["Column"][row]
             used |= {name: edit["Use"]} if "Use" in edit else {}

@@ -40,7 +40,8 @@ def description_panels(recipe: Recipe, plan: Plan | None) -> None:
 
 
 def _rows(recipe: Recipe, plan: Plan | None) -> None:
-    cohort, settings = recipe.cohort.table, recipe.settings
+    cohort = recipe.cohort.table
+    settings = recipe.settings
 
     def prepared() -> str:
         states = prepared_table(cohort, recipe.plan, settings.method == "mindmerge", settings.seed, Runner())

@@ -44,10 +44,8 @@ def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> No
     if settings.is_resampled:
         edit(st.number_input, "Resamples", "resamples", min_value=1, max_value=MAX_RESAMPLES)
     if settings.has_threshold:
-        usual, top = (
-            replace(settings, threshold=None).cutoff,
-            1.0 if settings.method == "mindmerge" else 100.0,
-        )
+        usual = replace(settings, threshold=None).cutoff
+        top = 1.0 if settings.method == "mindmerge" else 100.0
         edit(
             partial(st.number_input, value=None),
             "Threshold θ",
@@ -70,7 +68,8 @@ def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> No
 
 
 def selection_editor(recipe: Recipe) -> None:
-    settings, plan = recipe.settings, recipe.plan
+    settings = recipe.settings
+    plan = recipe.plan
     quiet(
         "Selection keeps the variables that pass chi-square, Boruta and random-forest importance, and the "
         f"demographics. The default method uses it above {MOST_UNSELECTED} variables, and the others always."

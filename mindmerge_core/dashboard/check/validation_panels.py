@@ -73,7 +73,8 @@ def _recalibration(entry: Entry, result: Validation, transfer: Transfer) -> None
         and updated.title.endswith(transfer.name)
         and st.button("Use the recalibrated model", type="primary")
     ):
-        work().study.entries[RECALIBRATED], work().study.current = Entry(updated), RECALIBRATED
+        work().study.entries[RECALIBRATED] = Entry(updated)
+        work().study.current = RECALIBRATED
         st.switch_page("pages/what_if.py")
 
 

@@ -23,8 +23,10 @@ _NO_SWING = 0.0005
 
 
 def risk_panel(entry: Entry) -> None:
-    model, question = entry.model, entry.question
-    answer, baselines = risk(model.network, question), []
+    model = entry.model
+    question = entry.question
+    answer = risk(model.network, question)
+    baselines = []
     if question.see or question.do:
         baselines.append(("Average", probability(model.network, question.without_findings())))
     if entry.baseline:
@@ -67,7 +69,8 @@ def _why(entry: Entry) -> None:
 
 
 def _what_next(entry: Entry, most: int | None = None) -> None:
-    network, question = entry.model.network, entry.question
+    network = entry.model.network
+    question = entry.question
     everything = swings(network, question)
     moving = [swing for swing in everything if swing.width >= _NO_SWING]
     if moving:

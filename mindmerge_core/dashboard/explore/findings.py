@@ -19,7 +19,8 @@ FIRST_ROWS = 11
 
 
 def findings_panel(entry: Entry) -> None:
-    network, (target,) = entry.model.network, entry.target
+    network = entry.model.network
+    (target,) = entry.target
     rows: list[str] = work().results.setdefault(f"rows {entry.key} {target}", [])
     rows += [
         name
@@ -48,7 +49,8 @@ def findings_panel(entry: Entry) -> None:
 
 def _first_rows(entry: Entry) -> list[str]:
     """Age and sex, then the variables nearest to the target."""
-    network, (target,) = entry.model.network, entry.target
+    network = entry.model.network
+    (target,) = entry.target
     rows = [variable.name for variable in network.variables if variable.concept in ("age", "sex")]
     # The most credible arcs come first.
     reached = [target, *entry.model.arcs["source"][entry.model.arcs["target"] == target]]
@@ -59,8 +61,10 @@ def _first_rows(entry: Entry) -> list[str]:
 
 
 def finding_row(entry: Entry, variable: Variable) -> None:
-    name, value = variable.name, entry.scenario.findings.get(variable.name)
-    key, store = f"{entry.key} {list(entry.model.network.nodes).index(name)}", partial(_store, entry, name)
+    name = variable.name
+    value = entry.scenario.findings.get(variable.name)
+    key = f"{entry.key} {list(entry.model.network.nodes).index(name)}"
+    store = partial(_store, entry, name)
     label = "Set " * (name in entry.scenario.intervened) + variable.label
     states = {choice: wording.state(variable, choice) for choice in variable.choices()}
     picking: dict[str, Any] = {

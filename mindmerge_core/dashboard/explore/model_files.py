@@ -32,10 +32,12 @@ def export_panel(entry: Entry) -> None:
 
 
 def open_panel() -> None:
-    file, current = uploader("A saved model, or a BIF or XMLBIF network", MODEL_SUFFIXES), work()
+    file = uploader("A saved model, or a BIF or XMLBIF network", MODEL_SUFFIXES)
+    current = work()
     if file and current.results.get("opened file") != file.file_id:
         current.study.entries[OPENED] = Entry(
             parse_model(file.getvalue(), file.name), parse_recipe(file.getvalue(), file.name)
         )
-        current.study.current, current.results["opened file"] = OPENED, file.file_id
+        current.study.current = OPENED
+        current.results["opened file"] = file.file_id
         st.rerun()

@@ -29,7 +29,8 @@ def pick_model() -> None:
 
 
 def pick_target(entry: Entry) -> None:
-    network, ((name, state),) = entry.model.network, entry.target.items()
+    network = entry.model.network
+    ((name, state),) = entry.target.items()
 
     def store_variable(chosen: str) -> None:
         states = network.nodes[chosen].variable.states

@@ -65,8 +65,10 @@ def arc_details(entry: Entry, source: str, target: str) -> None:
     if entry.recipe is None:
         quiet("To change arcs, learn a model from a cohort on the Build pages.")
         return
-    recipe, label = entry.recipe, entry.model.network.label
-    arc, back = (source, target), (target, source)
+    recipe = entry.recipe
+    label = entry.model.network.label
+    arc = (source, target)
+    back = (target, source)
     edits: dict[str, tuple[Edit, tuple[str, str]]] = {
         "Forbid": ("unlink", arc),
         "Require": ("require", arc),

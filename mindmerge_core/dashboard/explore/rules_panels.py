@@ -21,7 +21,8 @@ from mindmerge_core.views import risk_html
 from mindmerge_core.views import rules as views
 
 EVALUATION = "rules evaluation"
-MOST_STAYS_LISTED, MOST_DROPPED_SHOWN = 5000, 30
+MOST_STAYS_LISTED = 5000
+MOST_DROPPED_SHOWN = 30
 
 
 def patient_panel(rules: LabRules) -> Answer:
@@ -36,8 +37,10 @@ def patient_panel(rules: LabRules) -> Answer:
 
 
 def _picked(rules: LabRules) -> Answer:
-    records, windows = rules.records_, rules.windows_
-    ids, first = records.stays["stay_id"], int(windows.events.argmax())
+    records = rules.records_
+    windows = rules.windows_
+    ids = records.stays["stay_id"]
+    first = int(windows.events.argmax())
     listed = np.union1d(np.unique(windows.stay)[:MOST_STAYS_LISTED], windows.stay[first])
     with st.container(key="inline-stay"):
         chosen = st.selectbox(
@@ -45,7 +48,8 @@ def _picked(rules: LabRules) -> Answer:
         )
     if not len(found := np.flatnonzero(ids == chosen)):
         raise InputError(f"There is no stay {chosen!r}.")
-    stay, hour = int(found[0]), float(LANDMARK)
+    stay = int(found[0])
+    hour = float(LANDMARK)
     if rules.settings.outcome != HOSPITAL_DEATH:
         onset = work().remembered("onsets", rules, partial(onsets, records, rules.settings))[stay]
         last = max(int(min(records.column("end")[stay], max(onset - 1, 0)) // HOUR), 1)

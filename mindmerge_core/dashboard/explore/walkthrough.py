@@ -9,10 +9,12 @@ from mindmerge_core.study.scenario import Scenario
 
 
 def _go_to(step: int) -> None:
-    current, steps = work(), walkthrough()
+    current = work()
+    steps = walkthrough()
     current.study.current = "example:paper"
     entry = current.entry
-    entry.chosen_target, entry.scenario = None, Scenario(steps[step]["see"])
+    entry.chosen_target = None
+    entry.scenario = Scenario(steps[step]["see"])
     entry.baseline = Scenario(steps[0]["see"]) if step else None
 
 

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-BROWSER_COOKIE, SIGN_IN_COOKIE = "mindmerge_browser", "_streamlit_user"
+BROWSER_COOKIE = "mindmerge_browser"
+SIGN_IN_COOKIE = "_streamlit_user"
 
 
 def is_demo() -> bool:

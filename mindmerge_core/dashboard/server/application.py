@@ -15,7 +15,8 @@ from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import vis_network_path
 
-ICON, LOGO = ASSETS / "icon.svg", ASSETS / "logo.svg"
+ICON = ASSETS / "icon.svg"
+LOGO = ASSETS / "logo.svg"
 MIDDLEWARE = [Middleware(Guard)]
 ROUTES = [
     Route("/mindmerge/vis-network.js", lambda _: FileResponse(vis_network_path())),

@@ -39,7 +39,8 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, **opti
     """The file is made only when asked for."""
     own = st.session_state.setdefault("download links", {})
     link = own.setdefault((label, file_name), _Link(make, file_name, _holder(st.context.cookies)))
-    link.make, _links[link.token] = make, link
+    link.make = make
+    _links[link.token] = link
     st.link_button(label, ROUTE.format(token=link.token)[1:], **options)
 
 

@@ -21,7 +21,9 @@ def keep_values_out_of_logs() -> None:
     def make_safe_record(*arguments: object, **options: object) -> logging.LogRecord:
         record = make_record(*arguments, **options)
         if record.exc_info and (error := record.exc_info[1]):
-            record.msg, record.args, record.exc_info = f"Failed:\n{without_values(error)}", (), None
+            record.msg = f"Failed:\n{without_values(error)}"
+            record.args = ()
+            record.exc_info = None
         return record
 
     logging.setLogRecordFactory(make_safe_record)

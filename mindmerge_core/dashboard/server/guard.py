@@ -35,15 +35,18 @@ def is_loopback(host: str | None) -> bool:
 
 def why_refused(scope: Scope) -> str | None:
     headers = Headers(scope=scope)
-    host, client = headers.get("host", ""), scope.get("client")
+    host = headers.get("host", "")
+    client = scope.get("client")
     try:
-        name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
+        name = urlsplit(f"//{host}").hostname
+        origin = urlsplit(headers.get("origin", f"//{host}")).netloc
     except ValueError:
         return "The request's address is not valid."
     # Streamlit would answer another origin by looking up this machine's external address.
     if origin != host:
         return "Another site may not use this dashboard."
-    is_upload, cookies = "/_stcore/upload_file" in scope["path"], cookie_parser(headers.get("cookie", ""))
+    is_upload = "/_stcore/upload_file" in scope["path"]
+    cookies = cookie_parser(headers.get("cookie", ""))
     if access.is_demo():
         return "The demonstration takes no uploads." if is_upload else None
     if access.is_shared():

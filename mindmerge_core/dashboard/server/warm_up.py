@@ -18,7 +18,8 @@ def main() -> None:
     from mindmerge_core.rules.counting import Evidence
 
     MINDMerge("aki", n_resamples=6, select=True, n_jobs=1).fit(teaching_cohort(600))
-    evidence, once = Evidence(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int)), np.ones(1, int)
+    evidence = Evidence(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int))
+    once = np.ones(1, int)
     evidence.patients(once, evidence.rules(once).members)
     (folder / "complete").touch()
 

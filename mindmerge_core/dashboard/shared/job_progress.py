@@ -26,7 +26,9 @@ def _progress(name: str, show_so_far: Callable[[Any], None] | None) -> None:
     job = work().jobs.get(name)
     if job is None or job.future.done():
         st.rerun()
-    stage, done, total = job.progress.stage, job.progress.done, job.progress.total
+    stage = job.progress.stage
+    done = job.progress.done
+    total = job.progress.total
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(done / max(total, 1), 1.0), plain(stage) + f" ({done} of {total})" * (total > 1))
         st.button("Cancel", key=f"cancel {name}", on_click=cancel, args=(name,))

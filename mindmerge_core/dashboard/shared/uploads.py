@@ -27,7 +27,9 @@ def upload_table(label: str, key: str) -> Cohort | None:
     if file is None:
         work().results.pop(key, None)
         return None
-    name, own, options = file.name, file.file_id, dict[str, Any]()
+    name = file.name
+    own = file.file_id
+    options = dict[str, Any]()
     if (
         name.lower().endswith(WORKBOOKS)
         and len(sheets := work().remembered("sheets", own, partial(sheet_names, file.getvalue()))) > 1
@@ -46,7 +48,8 @@ def upload_table(label: str, key: str) -> Cohort | None:
         options["every_row"] = st.checkbox(
             "The first row is the header, and every other row a patient", key=f"rows {own}"
         )
-    options["catalogue"], content = catalogue and catalogue.getvalue(), file.getvalue
+    options["catalogue"] = catalogue and catalogue.getvalue()
+    content = file.getvalue
     return work().remembered(
         key, (own, options), lambda: Cohort(name, parse_cohort(content(), name, **options))
     )

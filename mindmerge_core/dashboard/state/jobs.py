@@ -41,12 +41,10 @@ def start(
     name: str, task: Callable[[Runner], Any], keep: Callable[[Any], object], is_compiled: bool = True
 ) -> None:
     """Queue `task`. When it is done, `keep` gets its result in the user's own session."""
-    runner, current = (
-        Runner(
-            None, Progress("Waiting for another job to finish"), os.environ.get("MINDMERGE_SCHEDULER") or None
-        ),
-        work(),
+    runner = Runner(
+        None, Progress("Waiting for another job to finish"), os.environ.get("MINDMERGE_SCHEDULER") or None
     )
+    current = work()
     if name in current.jobs:
         current.jobs[name].progress.cancelled.set()
 

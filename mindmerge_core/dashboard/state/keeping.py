@@ -27,7 +27,8 @@ def is_shown(current: Work) -> bool:
 
 def attach(owner: str) -> Work:
     """This session's work: its own, or that of this browser's closed tab, or its last study, or none yet."""
-    context, cookie = get_script_run_ctx(), st.context.cookies.get(access.BROWSER_COOKIE, "")
+    context = get_script_run_ctx()
+    cookie = st.context.cookies.get(access.BROWSER_COOKIE, "")
     session = context.session_id if context else ""
     with _lock:
         if "work" not in st.session_state:
@@ -47,7 +48,9 @@ def attach(owner: str) -> Work:
                 left, key=lambda each: each.seen, default=Work(owner, browser, store)
             )
         current: Work = st.session_state["work"]
-        is_new, current.session, current.seen = current not in _works, session, time.monotonic()
+        is_new = current not in _works
+        current.session = session
+        current.seen = time.monotonic()
         _works.extend([current] * is_new)
     if (
         is_new
@@ -67,8 +70,12 @@ def switch(current: Work, study: Study, saved: Saved | None) -> None:
     with current.lock:
         for job in current.jobs.values():
             job.progress.cancelled.set()
-        current.study, current.saved, current.notice = study, saved, ""
-        current.jobs, current.job_notes, current.results = {}, {}, {}
+        current.study = study
+        current.saved = saved
+        current.notice = ""
+        current.jobs = {}
+        current.job_notes = {}
+        current.results = {}
         if current.store:
             current.store.remember(current.browser, saved.id if saved else None)
 
@@ -89,7 +96,8 @@ def autosave(current: Work) -> None:
     with current.lock:
         try:
             saved = current.store.save(study, last := current.saved, study.name)
-            current.saved, current.save_problem = saved, ""
+            current.saved = saved
+            current.save_problem = ""
             if saved is not last:
                 current.store.remember(current.browser, saved.id)
             if last and last.id != saved.id:
