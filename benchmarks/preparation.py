@@ -21,7 +21,7 @@ from mindmerge_core.model.knowledge import Knowledge, clinical_constraints
 from mindmerge_core.model.learning import prepare
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.preparation.imputation import make_design
+from mindmerge_core.preparation.imputation import make_imputation_model
 from mindmerge_core.preparation.plan import make_plan
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.kdigo import find_injury
@@ -49,7 +49,7 @@ def preparation() -> Rows:
     assert plan.outcome
     coded = pipeline.coded(cohort, plan.variables, 0)
 
-    design = make_design(coded.codes, coded.measured, coded.position(plan.outcome))
+    design = make_imputation_model(coded.codes, coded.measured, coded.position(plan.outcome))
     target = coded.position(plan.outcome) or 0
     uses = [[int(span.start in own) for span in design.spans] for own in design.predictors]
     theirs = run_r("mice.R", cohort[[variable.name for variable in coded.variables]], json.dumps(uses))

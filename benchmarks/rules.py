@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.harness import Rows, data, in_fresh_process, seconds
 from mindmerge_core.records.sources import read_records
-from mindmerge_core.rules.counting import Evidence, Rules
+from mindmerge_core.rules.counting import PastWindows, Rules
 from mindmerge_core.rules.evaluation import METHODS, evaluate_held_out
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.selection import by_causality
@@ -28,7 +28,7 @@ def _ours(n_findings: int) -> tuple[float, dict[int, tuple[int, int]]]:
     flags, events = _windows(n_findings)
 
     def answer() -> Rules:
-        evidence = Evidence(flags.view(np.uint8), events, np.arange(N_WINDOWS) // 20)
+        evidence = PastWindows(flags.view(np.uint8), events, np.arange(N_WINDOWS) // 20)
         times = np.ones(n_findings, int)
         rules = evidence.rules(times)
         evidence.patients(times, rules.members[by_causality(rules).rules[:10]])

@@ -148,10 +148,10 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         estimator = cls()
         if outcome := model.network.outcome:
             estimator.set_params(outcome=outcome.name, event=outcome.event, window=outcome.window)
-        if model.learning:
-            settings = dict(vars(model.learning.settings))
+        if model.provenance:
+            settings = dict(vars(model.provenance.settings))
             renamed = {"n_resamples": settings.pop("resamples"), "random_state": settings.pop("seed")}
-            estimator.set_params(**settings, **renamed, **vars(model.learning.knowledge))
+            estimator.set_params(**settings, **renamed, **vars(model.provenance.knowledge))
         estimator._adopt(model)
         return estimator
 

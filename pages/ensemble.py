@@ -69,7 +69,7 @@ if recipe := recipe_or_directions():
                 next_step("network", "Inspect the network")
             show_graph(graph_data(network.variables, model_arcs(entry.model), network.graph.edges), "fused")
             quiet(wording.origin(entry.model))
-            if entry.model.learning and entry.model.learning.selection:
+            if entry.model.provenance and entry.model.provenance.selection:
                 st.header("Variable selection", anchor=False)
                 tests = selection_table(entry.model)
                 for column, shown in zip(

@@ -46,7 +46,7 @@ with st.container(key="inline-header", horizontal=True, vertical_alignment="cent
         width=240,
     )
     is_focused = st.toggle("Only the target's ancestors", key="focus", persist_state="session")
-    shows_ghosts = model.learning is not None and st.toggle(
+    shows_ghosts = model.provenance is not None and st.toggle(
         "Near misses", key="ghosts", persist_state="session"
     )
     show_standing(entry)
@@ -56,7 +56,7 @@ chances = None
 captions = None
 with side:
     with st.container(), attempt():
-        chances = marginals(network, entry.question)
+        chances = marginals(network, entry.query)
         captions = scenario.captions(model, entry.scenario, entry.target)
     with st.container():
         watch_learning()
@@ -80,8 +80,8 @@ with side:
             )
             next_step("what_if", "Ask what if")
     shown = model_arcs(model)
-    if model.learning:
-        settings = model.learning.settings
+    if model.provenance:
+        settings = model.provenance.settings
         threshold = settings.cutoff
         if settings.has_threshold:
             label, top, step = (

@@ -11,13 +11,13 @@ from mindmerge_core.dashboard.state import keeping
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, bound, page_title, plain, quiet
 from mindmerge_core.study.study import Study
-from mindmerge_core.study.study_store import Saved, StudyStore
+from mindmerge_core.study.study_store import SavedVersion, StudyStore
 from mindmerge_core.views.html import tag
 
 current = work()
 
 
-def row(store: StudyStore, saved: Saved) -> None:
+def row(store: StudyStore, saved: SavedVersion) -> None:
     is_open = current.saved is not None and current.saved.id == saved.id
     with (
         st.container(border=True, horizontal=True, vertical_alignment="center", key=f"study {saved.id}"),

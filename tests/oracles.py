@@ -17,17 +17,17 @@ def network_of(**tables):
     return Network(nodes)
 
 
-def enumerate_risk(network, question):
+def enumerate_risk(network, query):
     """The sum over every joint state. An intervention replaces its variable's table."""
     names = list(network.nodes)
     grid = dict(zip(names, np.indices([len(v.states) for v in network.variables]), strict=True))
     joint = 1.0
     for name, node in network.nodes.items():
         cell = tuple(grid[member] for member in (*node.parents, name))
-        joint = joint * (question.do[name][grid[name]] if name in question.do else node.table[cell])
-    for name, allowed in question.see.items():
+        joint = joint * (query.do[name][grid[name]] if name in query.do else node.table[cell])
+    for name, allowed in query.see.items():
         joint = joint * allowed[grid[name]]
-    return (joint * question.event[grid[question.target]]).sum() / joint.sum()
+    return (joint * query.event[grid[query.target]]).sum() / joint.sum()
 
 
 SPRINKLER = network_of(

@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 from mindmerge_core import InputError, MINDMerge
 from mindmerge_core.model.causes import adjustment_set, intervention_caveats, markov_blanket, risk_factors
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.query import ask
+from mindmerge_core.network.query import make_query
 from tests.oracles import SPRINKLER
 
 
@@ -125,14 +125,14 @@ def test_a_predictive_only_parent_is_no_direct_cause_and_an_intervention_on_it_s
     predictive = list(model.arcs.query("role == 'predictive only'")["source"])
     assert predictive and not any(f.is_direct for f in risk_factors(model, "aki") if f.name in predictive)
     do = {predictive[0]: model.network.variable(predictive[0]).states[0]}
-    caveats = " ".join(intervention_caveats(model, ask(model.network, do=do)))
+    caveats = " ".join(intervention_caveats(model, make_query(model.network, do=do)))
     assert "hidden confounding" in caveats and "not found to be causal" in caveats
 
 
 def test_an_intervention_that_such_patients_never_had_is_called_an_extrapolation(patients):
     never = patients.assign(ct=patients["ct"].where(patients["stroke"] == "no", "no"))
     model = quick("aki", required=[("stroke", "ct")]).fit(never).model_
-    caveats = intervention_caveats(model, ask(model.network, {"stroke": "yes"}, {"ct": "yes"}))
+    caveats = intervention_caveats(model, make_query(model.network, {"stroke": "yes"}, {"ct": "yes"}))
     assert "No such patient(s) had CT yes" in caveats[-1]
 
 

@@ -13,7 +13,7 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.model.causes import intervention_caveats
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.query import ask
+from mindmerge_core.network.query import make_query
 from mindmerge_core.preparation.roles import id_column
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views import wording
@@ -60,7 +60,7 @@ def risk(options: Namespace) -> None:
     answer = model.risk(see, do, target)
     about = model.describe_target(target)
     if do:
-        note(*intervention_caveats(model, ask(model.network, see, do, target)))
+        note(*intervention_caveats(model, make_query(model.network, see, do, target)))
     if options.json:
         named = {
             "outcome": about.name,

@@ -15,7 +15,7 @@ FEWEST_TO_LEARN = 10
 
 
 class Fold(NamedTuple):
-    learning: np.ndarray  # flags the rows
+    training: np.ndarray  # flags the rows
     testing: np.ndarray
 
 
@@ -31,7 +31,7 @@ def patient_numbers(cohort: pd.DataFrame) -> np.ndarray:
     return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)
 
 
-def deal(groups: np.ndarray, events: np.ndarray, n_parts: int, seed: int) -> np.ndarray:
+def assign_folds(groups: np.ndarray, events: np.ndarray, n_parts: int, seed: int) -> np.ndarray:
     """Each row's part. Whole groups are shuffled and dealt out in turn, those with an event first."""
     had_event = np.bincount(groups, events) > 0
     order = np.lexsort((np.random.default_rng([seed, 7]).random(len(had_event)), ~had_event))
@@ -49,11 +49,11 @@ def check_events(events: np.ndarray, where: str, fewest: int = FEWEST_EVENTS) ->
 def make_folds(scheme: str, cohort: pd.DataFrame, events: np.ndarray, seed: int) -> list[Fold]:
     check_events(events, "The cohort")
     patients = patient_numbers(cohort)
-    parts = _site_parts(cohort) if scheme == "sites" else deal(patients, events, N_FOLDS, seed)
+    parts = _site_parts(cohort) if scheme == "sites" else assign_folds(patients, events, N_FOLDS, seed)
     tested = [parts == part for part in range(1 if scheme == "split" else parts.max() + 1)]
     folds = [Fold(~np.isin(patients, patients[rows]), rows) for rows in tested if rows.any()]
     for fold in folds:
-        check_events(events[fold.learning], "What is left to learn from in one fold", FEWEST_TO_LEARN)
+        check_events(events[fold.training], "What is left to learn from in one fold", FEWEST_TO_LEARN)
     check_events(events[np.any(tested, axis=0)], "The part held out", 2)
     return folds
 

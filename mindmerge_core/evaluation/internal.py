@@ -60,5 +60,5 @@ class _FoldTask:
 
     def __call__(self, fold: Fold) -> Predictions:
         cohort = self.recipe.cohort
-        learning = self.recipe.changed(cohort=replace(cohort, table=cohort.table[fold.learning]))
-        return learn_and_predict(self.name, learning, cohort.table[fold.testing], self.runner)
+        training = self.recipe.changed(cohort=replace(cohort, table=cohort.table[fold.training]))
+        return learn_and_predict(self.name, training, cohort.table[fold.testing], self.runner)

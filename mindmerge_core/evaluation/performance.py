@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mindmerge_core.measures import prediction
-from mindmerge_core.measures.estimate import Estimate, Measured
+from mindmerge_core.measures.estimate import Estimate, Measure
 
 CURVE_POINTS = 101
 BOOTSTRAPS = 50
@@ -56,7 +56,7 @@ def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, own_risks
         prediction.risk_measures(events, risks, patients)
         | {name: each.estimate(patients, True) for name, each in at_threshold.items()},
         prediction.hosmer_lemeshow(events, risks),
-        Measured(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
+        Measure(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
         [float(prediction.auc(events[rows], risks[rows]).value) for rows in _repeats(held)],
         _curves(events, risks, patients),
     )

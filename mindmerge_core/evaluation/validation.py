@@ -9,7 +9,7 @@ from mindmerge_core.evaluation.performance import Performance, Subgroup
 from mindmerge_core.evaluation.schemes import EXTERNAL, SCHEMES
 from mindmerge_core.measures.estimate import Estimate, flattened
 from mindmerge_core.measures.ranking import scott_knott_ranks
-from mindmerge_core.model.validation_summary import Validated
+from mindmerge_core.model.validation_summary import ValidationSummary
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Validation:
         return dict(zip(self.models, scott_knott_ranks(repeats).tolist(), strict=True))
 
     @property
-    def headline(self) -> Validated:
+    def headline(self) -> ValidationSummary:
         own = next(iter(self.models.values())).measures
         calibration = (own[name].value for name in ("calibration_slope", "calibration_intercept"))
         numbers = [float(x) if np.isfinite(x) else None for x in (*own["auc"], *calibration)]
-        return Validated(self.scheme, self.description, self.n_patients, *numbers)
+        return ValidationSummary(self.scheme, self.description, self.n_patients, *numbers)
 
     def as_json(self) -> dict[str, Any]:
         models = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from mindmerge_core.fitting import regression
 from mindmerge_core.fitting.counts import count_family, prior_counts
-from mindmerge_core.fitting.regression import Form
+from mindmerge_core.fitting.regression import Specification
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.node import prior_weight
@@ -36,10 +36,14 @@ class OutcomeFitter:
         """The outcome's table for the next sweep, unless a plain one will do."""
         if _AMPLE * prod(self.shape) <= len(self.events):
             return {}
-        form = Form(self.shape, self.ordered, WORKING_PENALTY)
-        self.coefficients = regression.fit(form, copy[None, self.parents], self.events, self.coefficients)
+        specification = Specification(self.shape, self.ordered, WORKING_PENALTY)
+        self.coefficients = regression.fit(
+            specification, copy[None, self.parents], self.events, self.coefficients
+        )
         return {
-            self.child: Logistic(form.terms, self.coefficients, np.empty(0)).table(self.shape, self.event)
+            self.child: Logistic(specification.terms, self.coefficients, np.empty(0)).table(
+                self.shape, self.event
+            )
         }
 
     def choose(self, copies: np.ndarray) -> Logistic | None:
@@ -47,22 +51,22 @@ class OutcomeFitter:
         if not self.parents:
             return None
         states = copies[:, self.parents]
-        tried = dict[Form, tuple[float, np.ndarray]]()
+        tried = dict[Specification, tuple[float, np.ndarray]]()
 
-        def loss(form: Form) -> float:
-            if form not in tried:
-                coefficients = regression.fit(form, states[:1], self.events, self.coefficients)
-                tried[form] = (
-                    regression.left_out_loss(form, states[0], self.events, coefficients),
+        def loss(specification: Specification) -> float:
+            if specification not in tried:
+                coefficients = regression.fit(specification, states[:1], self.events, self.coefficients)
+                tried[specification] = (
+                    regression.left_out_loss(specification, states[0], self.events, coefficients),
                     coefficients,
                 )
-            return tried[form][0]
+            return tried[specification][0]
 
-        best = min((Form(self.shape, self.ordered, penalty) for penalty in PENALTIES), key=loss)
+        best = min((Specification(self.shape, self.ordered, penalty) for penalty in PENALTIES), key=loss)
         self.coefficients = tried[best][1]
         if 0 < (sum(self.shape) ** 2 - sum(size**2 for size in self.shape)) // 2 <= MOST_COEFFICIENTS:
             for penalty in INTERACTION_PENALTIES:
-                richer = Form(self.shape, self.ordered, best.penalty, penalty)
+                richer = Specification(self.shape, self.ordered, best.penalty, penalty)
                 if loss(richer) > loss(best) + NEAR_TIE:
                     break
                 best = richer

@@ -16,7 +16,7 @@ _MOST_HIDDEN = 0.98
 
 
 @dataclass(frozen=True)
-class Form:
+class Specification:
     """A model's terms and its Gaussian prior. A larger penalty makes the effects smaller."""
 
     shape: tuple[int, ...]  # the parents' numbers of states
@@ -54,10 +54,12 @@ class Form:
         return block_diag(*blocks)
 
 
-def fit(form: Form, parents: np.ndarray, events: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+def fit(
+    specification: Specification, parents: np.ndarray, events: np.ndarray, start: np.ndarray | None = None
+) -> np.ndarray:
     """The most probable coefficients for `parents[copy, parent, row]`, with each patient counted once."""
-    precision = form.precision()
-    columns = form.columns(np.concatenate(parents, axis=1))
+    precision = specification.precision()
+    columns = specification.columns(np.concatenate(parents, axis=1))
     stacked = np.tile(events, len(parents)).astype(float)
     weight = 1 / len(parents)
     coefficients = np.zeros(len(precision))
@@ -85,28 +87,30 @@ def fit(form: Form, parents: np.ndarray, events: np.ndarray, start: np.ndarray |
     return coefficients
 
 
-def left_out_loss(form: Form, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray) -> float:
+def left_out_loss(
+    specification: Specification, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray
+) -> float:
     """The leave-one-out log loss, by one Newton step for each row (Rad and Maleki 2020)."""
-    columns = form.columns(parents)
+    columns = specification.columns(parents)
     odds = _log_odds(columns, coefficients)
     risks = expit(odds)
     weights = risks * (1 - risks)
     information = _moments(columns, weights, weights, len(coefficients))[1]
-    spread = _quadratic_forms(columns, np.linalg.inv(information + form.precision()))
+    spread = _quadratic_forms(columns, np.linalg.inv(information + specification.precision()))
     left_out = odds - spread * (events - risks) / (1 - spread * weights)
     return float(-log_expit(np.where(events, left_out, -left_out)).sum())
 
 
 def with_covariance(
-    form: Form, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray
+    specification: Specification, parents: np.ndarray, events: np.ndarray, coefficients: np.ndarray
 ) -> Logistic:
     """The model with its posterior covariance, less the information that the blanks hide (Louis 1982)."""
     size = len(coefficients)
     n_copies = len(parents)
-    columns = np.stack([form.columns(copy) for copy in parents], axis=1)  # [row, copy, term]
+    columns = np.stack([specification.columns(copy) for copy in parents], axis=1)  # [row, copy, term]
     flat = columns.reshape(-1, columns.shape[-1])
     risks = expit(_log_odds(flat, coefficients))
-    precision = form.precision()
+    precision = specification.precision()
     information = _moments(flat, risks, risks * (1 - risks) / n_copies, size)[1]
     if n_copies > 1:
         varies = (parents != parents[0]).any(axis=(0, 1))
@@ -114,9 +118,9 @@ def with_covariance(
         hidden = _score_spread(columns[varies], residuals, size)
         shares, directions = eigh(hidden, information + precision)
         return Logistic(
-            form.terms, coefficients, directions / (1 - shares.clip(0, _MOST_HIDDEN)) @ directions.T
+            specification.terms, coefficients, directions / (1 - shares.clip(0, _MOST_HIDDEN)) @ directions.T
         )
-    return Logistic(form.terms, coefficients, np.linalg.inv(information + precision))
+    return Logistic(specification.terms, coefficients, np.linalg.inv(information + precision))
 
 
 def _score_spread(columns: np.ndarray, residuals: np.ndarray, size: int) -> np.ndarray:

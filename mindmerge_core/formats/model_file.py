@@ -27,10 +27,10 @@ from mindmerge_core.formats.exchange import read_bif, read_xmlbif
 from mindmerge_core.formats.recipe_file import frozen, read_recipe, read_stored_cohort, recipe_entry
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.provenance import Learning
+from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_model
-from mindmerge_core.model.validation_summary import Validated
+from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
@@ -122,7 +122,7 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
         "nodes": [
             _node_entry(node, number, arrays) for number, node in enumerate(model.network.nodes.values())
         ],
-        "learning": model.learning and _learning_entry(model.learning, arrays),
+        "learning": model.provenance and _learning_entry(model.provenance, arrays),
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -158,7 +158,7 @@ def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[
     return entry
 
 
-def _learning_entry(learning: Learning, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+def _learning_entry(learning: Provenance, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     arrays |= {f"fusion/{name}": getattr(learning.fusion, name) for name in _FUSION}
     return {
         "settings": asdict(learning.settings),
@@ -195,7 +195,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
         tuple(manifest["notes"]),
         manifest["credit"],
         manifest["illustrative"],
-        tuple(Validated(**each) for each in manifest["validated"]),
+        tuple(ValidationSummary(**each) for each in manifest["validated"]),
     )
 
 
@@ -253,7 +253,7 @@ def _node(
     )
 
 
-def _learning(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Learning:
+def _learning(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Provenance:
     settings = Settings(**entry["settings"])
     knowledge = entry["knowledge"]
     shapes = {name: (len(settings.learners), d, d) if name == "votes" else (d, d) for name in _FUSION}
@@ -261,7 +261,7 @@ def _learning(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Learni
         settings.learners, *(_array(archive, f"fusion/{name}", *shape) for name, shape in shapes.items())
     )
     directions = {(source, target): status for source, target, status in entry["directions"]}
-    return Learning(
+    return Provenance(
         settings,
         Knowledge(**frozen(knowledge)),
         fusion,

@@ -14,7 +14,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Measured(NamedTuple):
+class Measure(NamedTuple):
     value: float
     influence: np.ndarray  # [row] -> the measure's derivative by the row's weight
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, expit, log_expit, logit
 
-from mindmerge_core.measures.estimate import Estimate, Measured
+from mindmerge_core.measures.estimate import Estimate, Measure
 
 # A risk of exactly 0 or 1, as trees give, has no log odds.
 _SMALLEST_RISK = 1e-6
@@ -29,32 +29,32 @@ def rank(events: np.ndarray, risks: np.ndarray) -> Ranking:
     return Ranking(-negated, np.bincount(place, events), np.bincount(place, ~events), place)
 
 
-def auc(events: np.ndarray, risks: np.ndarray) -> Measured:
+def auc(events: np.ndarray, risks: np.ndarray) -> Measure:
     _, hits, others, place = rank(events, risks)
     beaten = 1 - (np.cumsum(others) - others / 2) / others.sum()
     above = (np.cumsum(hits) - hits / 2) / hits.sum()
     value = beaten @ hits / hits.sum()
-    return Measured(
+    return Measure(
         value, np.where(events, (beaten[place] - value) / hits.sum(), (above[place] - value) / others.sum())
     )
 
 
-def average_precision(events: np.ndarray, risks: np.ndarray) -> Measured:
+def average_precision(events: np.ndarray, risks: np.ndarray) -> Measure:
     _, hits, others, place = rank(events, risks)
     flagged = np.cumsum(hits + others)
     precision = np.cumsum(hits) / flagged
     value = precision @ hits / hits.sum()
     # A row also moves the precision at every lower risk.
     gain, loss = (np.cumsum((hits * part / flagged)[::-1])[::-1][place] for part in (1, precision))
-    return Measured(value, (events * (precision[place] - value + gain) - loss) / hits.sum())
+    return Measure(value, (events * (precision[place] - value + gain) - loss) / hits.sum())
 
 
-def share(flags: np.ndarray, among: np.ndarray) -> Measured:
+def share(flags: np.ndarray, among: np.ndarray) -> Measure:
     value = flags[among].mean() if among.any() else np.nan
-    return Measured(value, among * (flags - value) / max(among.sum(), 1))
+    return Measure(value, among * (flags - value) / max(among.sum(), 1))
 
 
-def brier(events: np.ndarray, risks: np.ndarray) -> Measured:
+def brier(events: np.ndarray, risks: np.ndarray) -> Measure:
     return share((risks - events) ** 2, np.ones(len(events), bool))
 
 
@@ -62,7 +62,7 @@ def log_odds(risks: np.ndarray) -> np.ndarray:
     return logit(risks.clip(_SMALLEST_RISK, 1 - _SMALLEST_RISK))
 
 
-def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Measured]:
+def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Measure]:
     """The maximum-likelihood coefficient of each of `design[term, row]`. NaN if there is no single best."""
     weights = np.zeros(len(design))
     signs = 2.0 * events - 1
@@ -73,19 +73,19 @@ def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | fl
             break
         influence = np.linalg.solve(information, design * (events - fitted))
         if np.abs(step := influence.sum(axis=1)).max() < 1e-8:
-            return [Measured(*pair) for pair in zip(weights, influence, strict=True)]
+            return [Measure(*pair) for pair in zip(weights, influence, strict=True)]
         while log_expit(signs * (odds + step @ design)).sum() < log_expit(signs * odds).sum() - 1e-9:
             step /= 2
         weights += step
-    return [Measured(np.nan, np.zeros(len(events)))] * len(design)
+    return [Measure(np.nan, np.zeros(len(events)))] * len(design)
 
 
-def calibration_line(events: np.ndarray, risks: np.ndarray) -> list[Measured]:
+def calibration_line(events: np.ndarray, risks: np.ndarray) -> list[Measure]:
     """The intercept and the slope that would make the risks' log odds right."""
     return logistic_fit(events, np.stack([np.ones(len(risks)), log_odds(risks)]))
 
 
-def calibration_intercept(events: np.ndarray, risks: np.ndarray) -> Measured:
+def calibration_intercept(events: np.ndarray, risks: np.ndarray) -> Measure:
     """With the slope held at 1. Above 0, the risks are too low on the whole."""
     return logistic_fit(events, np.ones((1, len(risks))), log_odds(risks))[0]
 

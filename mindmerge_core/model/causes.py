@@ -9,7 +9,7 @@ import numpy as np
 from mindmerge_core.discovery.directions import UNSETTLED
 from mindmerge_core.model.model import CAUSAL, Model
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import Question
+from mindmerge_core.network.query import Query
 
 MOST_PATHS = 3
 # An intervention extrapolates if fewer such patients had its state, or if this share of them never did.
@@ -69,31 +69,29 @@ def markov_blanket(network: Network, name: str) -> list[str]:
     return [other for other in network.nodes if other in blanket]
 
 
-def why_answers_differ(network: Network, question: Question, difference: float) -> str:
+def why_answers_differ(network: Network, query: Query, difference: float) -> str:
     """One sentence on observing against intervening."""
-    done = " and ".join(map(network.label, question.do))
+    done = " and ".join(map(network.label, query.do))
     if abs(difference) < 1e-9:
         return f"They are equal: seeing {done} tells nothing about the risk beyond its own effect."
-    causes = dict.fromkeys(
-        p for name in question.do for p in network.nodes[name].parents if p not in question.do
-    )
-    reaches = any(nx.has_path(network.graph, name, question.target) for name in question.do)
+    causes = dict.fromkeys(p for name in query.do for p in network.nodes[name].parents if p not in query.do)
+    reaches = any(nx.has_path(network.graph, name, query.target) for name in query.do)
     ending = "so only its own effect is left" if reaches else "and in this graph it has no effect of its own"
     listed = ", ".join(map(network.label, causes))
     return f"Seeing {done} is also news about what leads to it ({listed}); setting it is not, {ending}."
 
 
-def intervention_caveats(model: Model, question: Question) -> list[str]:
+def intervention_caveats(model: Model, query: Query) -> list[str]:
     network = model.network
     graph = model.network.graph
-    downstream = set(question.do).union(*(nx.descendants(graph, name) for name in question.do))
-    upstream = nx.ancestors(graph, question.target) | {question.target}
+    downstream = set(query.do).union(*(nx.descendants(graph, name) for name in query.do))
+    upstream = nx.ancestors(graph, query.target) | {query.target}
     unsettled = []
     predictive = []
     for source, target, direction, role in model.arcs[["source", "target", "direction", "role"]].to_numpy():
         on_path = source in downstream and target in upstream
         arc = f"{network.label(source)} → {network.label(target)}"
-        if direction == UNSETTLED and (on_path or source in question.do or target in question.do):
+        if direction == UNSETTLED and (on_path or source in query.do or target in query.do):
             unsettled.append(arc)
         if role != CAUSAL and on_path:
             predictive.append(arc)
@@ -102,13 +100,13 @@ def intervention_caveats(model: Model, question: Question) -> list[str]:
         *[f"It rests on arcs whose direction is unsettled: {'; '.join(unsettled)}."] * bool(unsettled),
         *[f"It rests on arcs that predict but were not found to be causal: {'; '.join(predictive)}."]
         * bool(predictive),
-        *filter(None, (_thin_support(network, question, name) for name in question.do)),
+        *filter(None, (_thin_support(network, query, name) for name in query.do)),
     ]
 
 
-def _thin_support(network: Network, question: Question, name: str) -> str:
+def _thin_support(network: Network, query: Query, name: str) -> str:
     node = network.nodes[name]
-    findings = question.all_observed().see
+    findings = query.all_observed().see
     if node.counts is None:
         return ""
     states = [
@@ -116,7 +114,7 @@ def _thin_support(network: Network, question: Question, name: str) -> str:
         for parent, size in zip(node.parents, node.counts.shape, strict=False)
     ]
     alike = node.counts[np.ix_(*states)].reshape(-1, node.counts.shape[-1])
-    state = int(question.do[name].argmax())
+    state = int(query.do[name].argmax())
     had = alike[:, state]
     setting = f"{node.variable.label} {node.variable.states[state]}"
     if had.sum() < FEW_PATIENTS:

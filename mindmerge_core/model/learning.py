@@ -16,7 +16,7 @@ from mindmerge_core.fitting.tables import fit_network
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.model.knowledge import Knowledge, about, clinical_constraints
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.provenance import Learning
+from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.plan import Plan
@@ -30,17 +30,19 @@ def learn(
     with threadpool_limits(1, "blas"):
         training, selection = prepare(cohort, plan, settings, knowledge, runner)
         names = [variable.name for variable in training.variables]
-        network, learning = _learn(training, settings, about(knowledge, names), runner)
+        network, provenance = _learn(training, settings, about(knowledge, names), runner)
     # Back in the cohort's order of columns.
     order = [names.index(variable.name) for variable in plan.variables if variable.name in names]
-    learning = replace(learning, fusion=learning.fusion.reordered(np.array(order)), selection=selection)
+    provenance = replace(provenance, fusion=provenance.fusion.reordered(np.array(order)), selection=selection)
     outcome = plan.outcome
     if outcome and not outcome.population:
-        outcome = replace(outcome, population=f"the {learning.n_patients:,} patients it was learned from")
+        outcome = replace(outcome, population=f"the {provenance.n_patients:,} patients it was learned from")
     dropped = ", ".join(variable.name for variable in plan.variables if variable.name not in names)
     notes = (*plan.all_notes(), *[f"Left out by variable selection: {dropped}."] * bool(dropped))
     return Model(
-        Network({names[n]: network.nodes[names[n]] for n in order}, outcome), learning=learning, notes=notes
+        Network({names[n]: network.nodes[names[n]] for n in order}, outcome),
+        provenance=provenance,
+        notes=notes,
     )
 
 
@@ -70,7 +72,7 @@ def prepare(
 
 def _learn(
     training: Training, settings: Settings, knowledge: Knowledge, runner: Runner
-) -> tuple[Network, Learning]:
+) -> tuple[Network, Provenance]:
     constraints = clinical_constraints(training.variables, training.outcome, knowledge)
     names = [variable.name for variable in training.variables]
     is_default = settings.method == "mindmerge"
@@ -92,8 +94,8 @@ def _learn(
     directions = {
         (names[source], names[target]): str(status[source, target]) for source, target in np.argwhere(causal)
     }
-    learning = Learning(settings, knowledge, found.fusion, directions, stability, training.codes.shape[1])
-    return fit_network(training, dag, models_outcome, settings.seed, runner), learning
+    provenance = Provenance(settings, knowledge, found.fusion, directions, stability, training.codes.shape[1])
+    return fit_network(training, dag, models_outcome, settings.seed, runner), provenance
 
 
 def _with_predictors(

@@ -7,11 +7,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.model.provenance import Learning
-from mindmerge_core.model.validation_summary import Validated
+from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.inference import posteriors
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import Findings, ask
+from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk, risk
 from mindmerge_core.preparation.encoding import align, describe_unreadable, encode
 from mindmerge_core.variables.outcome import Outcome
@@ -24,13 +24,13 @@ PREDICTIVE = "predictive only"
 class Model:
     network: Network
     title: str = ""
-    learning: Learning | None = None
+    provenance: Provenance | None = None
     notes: tuple[str, ...] = ()
     credit: str = ""
     illustrative: bool = False  # its numbers were chosen, not learned from patients
-    validated: tuple[Validated, ...] = ()
+    validated: tuple[ValidationSummary, ...] = ()
 
-    def with_validation(self, latest: Validated) -> "Model":
+    def with_validation(self, latest: ValidationSummary) -> "Model":
         return replace(
             self,
             validated=(*(each for each in self.validated if each.description != latest.description), latest),
@@ -39,7 +39,7 @@ class Model:
     def risk(
         self, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
     ) -> Risk:
-        return risk(self.network, ask(self.network, see, do, target))
+        return risk(self.network, make_query(self.network, see, do, target))
 
     @property
     def default_target(self) -> dict[str, str]:
@@ -53,13 +53,13 @@ class Model:
 
     def describe_target(self, target: Findings | None = None) -> Outcome:
         """What a risk is the risk of. Only the outcome has a time window."""
-        question = ask(self.network, target=target)
+        query = make_query(self.network, target=target)
         outcome = self.network.outcome
-        variable = self.network.variable(question.target)
-        event = " or ".join(np.array(variable.states)[question.event])
+        variable = self.network.variable(query.target)
+        event = " or ".join(np.array(variable.states)[query.event])
         if outcome and (outcome.name, outcome.event) == (variable.name, event):
             return outcome
-        cohort = f"the {self.learning.n_patients:,} rows it was learned from" if self.learning else ""
+        cohort = f"the {self.provenance.n_patients:,} rows it was learned from" if self.provenance else ""
         window = outcome.window if outcome and outcome.name == variable.name else ""
         return Outcome(
             variable.name,
@@ -95,15 +95,15 @@ class Model:
 
     def outcome_risks(self, patients: pd.DataFrame) -> np.ndarray:
         """For a table that already has the model's names and units."""
-        question = ask(self.network)
-        return self.posteriors(patients, question.target, is_aligned=True)[0][:, question.event].sum(axis=1)
+        query = make_query(self.network)
+        return self.posteriors(patients, query.target, is_aligned=True)[0][:, query.event].sum(axis=1)
 
     def score(self, patients: pd.DataFrame, target: Findings | None = None) -> pd.DataFrame:
         """Each patient's `risk`, with a `note` on any value that could not be used."""
-        question = ask(self.network, target=target)
-        result, notes, absent = self.posteriors(patients, question.target)
+        query = make_query(self.network, target=target)
+        result, notes, absent = self.posteriors(patients, query.target)
         scores = pd.DataFrame(
-            {"risk": result[:, question.event].sum(axis=1), "note": notes}, index=patients.index
+            {"risk": result[:, query.event].sum(axis=1), "note": notes}, index=patients.index
         )
         flagged = int((notes != "").sum())
         scores.attrs["notes"] = [
@@ -117,25 +117,25 @@ class Model:
     def arcs(self) -> pd.DataFrame:
         """A row for each arc, the most credible first. A network from a file has no evidence to show."""
         arcs = pd.DataFrame(list(self.network.graph.edges), columns=["source", "target"], dtype="str")
-        if self.learning is None:
+        if self.provenance is None:
             return arcs.assign(credibility=np.nan, direction="given", role=CAUSAL)
-        learning = self.learning
+        provenance = self.provenance
         position = pd.Index(list(self.network.nodes))
         sources = position.get_indexer(arcs["source"])
         targets = position.get_indexer(arcs["target"])
         pairs = list(self.network.graph.edges)
         outcome = self.network.outcome
-        votes = learning.fusion.votes[:, sources, targets] + learning.fusion.votes[:, targets, sources]
+        votes = provenance.fusion.votes[:, sources, targets] + provenance.fusion.votes[:, targets, sources]
         arcs = arcs.assign(
-            credibility=learning.fusion.credibility[sources, targets],
-            direction=[learning.directions.get(pair, "prior knowledge") for pair in pairs],
-            role=[CAUSAL if pair in learning.directions else PREDICTIVE for pair in pairs],
+            credibility=provenance.fusion.credibility[sources, targets],
+            direction=[provenance.directions.get(pair, "prior knowledge") for pair in pairs],
+            role=[CAUSAL if pair in provenance.directions else PREDICTIVE for pair in pairs],
             stability=[
-                learning.stability.get(s, np.nan) if outcome and t == outcome.name else np.nan
+                provenance.stability.get(s, np.nan) if outcome and t == outcome.name else np.nan
                 for s, t in pairs
             ],
-            weight=learning.fusion.weights[sources, targets],
-            **dict(zip(learning.fusion.learners, votes, strict=True)),
+            weight=provenance.fusion.weights[sources, targets],
+            **dict(zip(provenance.fusion.learners, votes, strict=True)),
         ).round(6)
         return arcs.sort_values(
             ["credibility", "source", "target"], ascending=[False, True, True], ignore_index=True

@@ -8,7 +8,7 @@ from mindmerge_core.model.knowledge import Knowledge
 
 
 @dataclass(frozen=True, eq=False)
-class Learning:
+class Provenance:
     """How a network was learned. Matrices follow the order of its nodes."""
 
     settings: Settings

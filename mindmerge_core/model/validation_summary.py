@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Validated:
+class ValidationSummary:
     """How a model did on patients that it had not seen. None stands for what could not be estimated."""
 
     scheme: str

@@ -48,16 +48,16 @@ class Contraction:
     def result(self) -> np.ndarray:
         return self.factors[-1].values
 
-    def gradients(self, slope: np.ndarray) -> list[np.ndarray]:
+    def gradients(self, seed: np.ndarray) -> list[np.ndarray]:
         """The derivative of Σ slope × result by each input factor, in one backward pass (Darwiche 2003)."""
         n_inputs = len(self.factors) - len(self.steps)
-        slopes = {len(self.factors) - 1: slope}
+        gradients = {len(self.factors) - 1: seed}
         for number in reversed(range(len(self.steps))):
             step = self.steps[number]
-            above = Factor(slopes.pop(n_inputs + number) / self.scales[number], step.axes)
+            above = Factor(gradients.pop(n_inputs + number) / self.scales[number], step.axes)
             for own, other in ((step.left, step.right), (step.right, step.left)):
-                slopes[own] = _multiply(above, self.factors[other], self.factors[own].axes)
-        return [np.broadcast_to(slopes[i], self.factors[i].values.shape) for i in range(n_inputs)]
+                gradients[own] = _multiply(above, self.factors[other], self.factors[own].axes)
+        return [np.broadcast_to(gradients[i], self.factors[i].values.shape) for i in range(n_inputs)]
 
 
 def contract(factors: Sequence[Factor], keep: Axes) -> Contraction:

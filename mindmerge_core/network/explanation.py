@@ -8,7 +8,7 @@ from scipy.special import rel_entr
 
 from mindmerge_core.network.inference import joint_with_event, posteriors, probability
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import Question
+from mindmerge_core.network.query import Query
 
 MOST_EXACT = 10
 ORDERS = 32
@@ -17,7 +17,7 @@ _NO_CHANGE = 1e-10
 
 
 @dataclass(frozen=True)
-class Share:
+class Contribution:
     """One finding's part in the change from the average risk."""
 
     name: str
@@ -39,47 +39,47 @@ class Swing:
         return float(np.nanmax(self.risks) - np.nanmin(self.risks))
 
 
-def shapley_shares(network: Network, question: Question) -> list[Share]:
+def shapley_contributions(network: Network, query: Query) -> list[Contribution]:
     """The observed findings' Shapley values, which add up to their risk less the average risk.
 
     Past MOST_EXACT findings they are averaged over seeded orders, each also reversed; they still add up.
     """
-    names = [name for name in network.nodes if name in question.see]
+    names = [name for name in network.nodes if name in query.see]
     k = len(names)
     if k == 0:
         return []
     if k <= MOST_EXACT:
         subsets = np.arange(1 << k)
         present = (subsets[:, None] >> np.arange(k) & 1).astype(bool)
-        risks = _risks(network, question, names, present)
+        risks = _risks(network, query, names, present)
         weights = np.array([1 / (k * comb(k - 1, size)) for size in range(k)] + [0])[present.sum(axis=1)]
         changes = np.array([weights @ (risks[subsets | 1 << i] - risks) for i in range(k)])
     else:
         places = np.random.default_rng(SEED).permuted(np.tile(np.arange(k), (ORDERS // 2, 1)), axis=1)
         places = np.concatenate([places, k - 1 - places])
         present = places[:, None, :] < np.arange(k + 1)[:, None]
-        steps = np.diff(_risks(network, question, names, present.reshape(-1, k)).reshape(ORDERS, k + 1))
+        steps = np.diff(_risks(network, query, names, present.reshape(-1, k)).reshape(ORDERS, k + 1))
         changes = np.take_along_axis(steps, places, axis=1).mean(axis=0)
-    *without, whole = _risks(network, question, names, ~np.eye(k + 1, k, dtype=bool))
+    *without, whole = _risks(network, query, names, ~np.eye(k + 1, k, dtype=bool))
     shares = [
-        Share(n, float(c), bool(abs(r - whole) < _NO_CHANGE))
+        Contribution(n, float(c), bool(abs(r - whole) < _NO_CHANGE))
         for n, c, r in zip(names, changes, without, strict=True)
     ]
     return sorted(shares, key=lambda share: -abs(share.change))
 
 
-def _risks(network: Network, question: Question, names: list[str], present: np.ndarray) -> np.ndarray:
+def _risks(network: Network, query: Query, names: list[str], present: np.ndarray) -> np.ndarray:
     """The risk under each row of `present[row, finding]`."""
-    evidence = {name: question.see[name][:, None] | ~present[:, i] for i, name in enumerate(names)}
-    return posteriors(network, question.target, evidence, len(present))[:, question.event].sum(axis=1)
+    evidence = {name: query.see[name][:, None] | ~present[:, i] for i, name in enumerate(names)}
+    return posteriors(network, query.target, evidence, len(present))[:, query.event].sum(axis=1)
 
 
-def swings(network: Network, question: Question) -> list[Swing]:
+def swings(network: Network, query: Query) -> list[Swing]:
     """For each unknown variable, the risk under each of its states. The most informative is first."""
-    risk = probability(network, question)
+    risk = probability(network, query)
     result = []
-    for name, joint in joint_with_event(network, question).items():
-        if name != question.target and name not in question.see and name not in question.do:
+    for name, joint in joint_with_event(network, query).items():
+        if name != query.target and name not in query.see and name not in query.do:
             chances = joint.sum(axis=0)
             risks = np.divide(joint[1], chances, out=np.full(len(chances), np.nan), where=chances > 0)
             information = rel_entr(joint.clip(0), np.outer([1 - risk, risk], chances)).sum() / np.log(2)

@@ -9,7 +9,7 @@ import numpy as np
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.elimination import ROWS, Contraction, Factor, contract, plan
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import Question
+from mindmerge_core.network.query import Query
 
 # Rows of a batch are grouped by which variables of the tables this large they have.
 _LARGE_TABLE = 2000
@@ -84,33 +84,31 @@ def _table_factor(network: Network, name: str, known: Mapping[str, np.ndarray]) 
     return Factor(values, (*(family[i] for i in free), ROWS))
 
 
-def _one_row(question: Question) -> dict[str, np.ndarray]:
-    return {name: flags[:, None] for name, flags in question.see.items()}
+def _one_row(query: Query) -> dict[str, np.ndarray]:
+    return {name: flags[:, None] for name, flags in query.see.items()}
 
 
-def solve(network: Network, question: Question, also: Iterable[str] = ()) -> tuple[Product, Contraction]:
+def solve(network: Network, query: Query, also: Iterable[str] = ()) -> tuple[Product, Contraction]:
     """The contraction's result is proportional to P(target, findings), as `[state, 1]`."""
-    product = assemble(network, [question.target, *also], _one_row(question), question.do)
-    contraction = contract(product.factors, (question.target, ROWS))
+    product = assemble(network, [query.target, *also], _one_row(query), query.do)
+    contraction = contract(product.factors, (query.target, ROWS))
     if not contraction.result.sum() > 0:
         raise ImpossibleFindings
     return product, contraction
 
 
-def probability(network: Network, question: Question) -> float:
-    joint = solve(network, question)[1].result[:, 0]
-    return float(joint[question.event].sum() / joint.sum())
+def probability(network: Network, query: Query) -> float:
+    joint = solve(network, query)[1].result[:, 0]
+    return float(joint[query.event].sum() / joint.sum())
 
 
-def joint_with_event(network: Network, question: Question) -> dict[str, np.ndarray]:
+def joint_with_event(network: Network, query: Query) -> dict[str, np.ndarray]:
     """For each variable of uncertain state: P(state, no event | findings) and P(state, event | findings)."""
-    settled = {name for name, flags in {**question.see, **question.do}.items() if flags.sum() == 1}
-    product, contraction = solve(
-        network, question, also=(name for name in network.nodes if name not in settled)
-    )
+    settled = {name for name, flags in {**query.see, **query.do}.items() if flags.sum() == 1}
+    product, contraction = solve(network, query, also=(name for name in network.nodes if name not in settled))
     sides = [
         contraction.gradients(flags[:, None] / contraction.result.sum())
-        for flags in (~question.event, question.event)
+        for flags in (~query.event, query.event)
     ]
     return {
         name: np.stack([(side[at] * product.factors[at].values).ravel() for side in sides])
@@ -118,10 +116,10 @@ def joint_with_event(network: Network, question: Question) -> dict[str, np.ndarr
     }
 
 
-def marginals(network: Network, question: Question) -> dict[str, np.ndarray]:
+def marginals(network: Network, query: Query) -> dict[str, np.ndarray]:
     """Every variable's distribution, given the findings."""
-    joint = joint_with_event(network, question)
-    found = {**question.see, **question.do}
+    joint = joint_with_event(network, query)
+    found = {**query.see, **query.do}
     return {
         name: joint[name].sum(axis=0) if name in joint else found[name].astype(float)
         for name in network.nodes

@@ -29,10 +29,10 @@ class Logistic:
         risk = np.broadcast_to(expit(sum(block for _, block in ordered)), shape)
         return np.stack([1 - risk, risk] if event else [risk, 1 - risk], axis=-1)
 
-    def chain(self, slopes: np.ndarray, window: tuple[slice, ...], shape: tuple[int, ...]) -> np.ndarray:
-        """From slopes by the log odds of the cells in `window` to slopes by the coefficients."""
+    def chain(self, by_cell: np.ndarray, window: tuple[slice, ...], shape: tuple[int, ...]) -> np.ndarray:
+        """From the gradient by the log odds of the cells in `window` to that by the coefficients."""
         gradient = np.zeros(len(self.coefficients))
-        summed = [slopes]  # [k] -> with the first k parents summed out
+        summed = [by_cell]  # [k] -> with the first k parents summed out
         for axis in range(len(shape)):
             summed.append(summed[-1].sum(axis=axis, keepdims=True))
         for term, block in zip(self.terms, split_terms(gradient, self.terms, shape), strict=True):

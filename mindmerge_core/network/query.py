@@ -1,4 +1,4 @@
-"""A question to the network: a target, what was seen and what was done, as sets of states."""
+"""A query to the network: a target, what was seen and what was done, as sets of states."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ Findings = Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class Query:
     """Each array flags the states of its variable."""
 
     target: str
@@ -23,20 +23,20 @@ class Question:
     see: dict[str, np.ndarray] = field(default_factory=dict)
     do: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def without_findings(self) -> "Question":
-        return Question(self.target, self.event)
+    def without_findings(self) -> "Query":
+        return Query(self.target, self.event)
 
-    def without_interventions(self) -> "Question":
+    def without_interventions(self) -> "Query":
         return replace(self, do={})
 
-    def all_observed(self) -> "Question":
+    def all_observed(self) -> "Query":
         return replace(self, see={**self.see, **self.do}, do={})
 
 
-def ask(
+def make_query(
     network: Network, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
-) -> Question:
-    """Turn findings in the user's terms into a question. A finding of None or NaN is unknown."""
+) -> Query:
+    """Turn findings in the user's terms into a query. A finding of None or NaN is unknown."""
     seen = _by_own_name(network, see)
     done = _by_own_name(network, do)
     if both := seen.keys() & done.keys():
@@ -55,15 +55,15 @@ def ask(
     ((name, event),) = states(targets).items()
     if name in seen or name in done:
         raise InputError(f"{name} is the target, so it can't also be a finding.")
-    question = Question(name, event, states(seen), states(done))
-    for name, allowed in question.do.items():
+    query = Query(name, event, states(seen), states(done))
+    for name, allowed in query.do.items():
         variable = network.variable(name)
         if variable.is_fixed:
             raise InputError(f"Nobody can intervene on {variable.label.lower()}. Observe it instead.")
         if allowed.sum() > 1:
             choices = "; ".join(np.array(variable.states)[allowed])
             raise InputError(f"An intervention sets one state of {variable.label}. Choose from: {choices}.")
-    return question
+    return query
 
 
 def _by_own_name(network: Network, findings: Findings | None) -> dict[str, Any]:

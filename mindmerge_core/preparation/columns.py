@@ -21,7 +21,7 @@ FEW_CHILDREN = 0.02
 
 
 @dataclass(frozen=True)
-class Context:
+class BandingContext:
     """What banding one column needs to know of the others."""
 
     units: Mapping[str, str]
@@ -38,7 +38,7 @@ class Context:
         units: Mapping[str, str],
         read_as: Mapping[str, str],
         notes: list[str],
-    ) -> "Context":
+    ) -> "BandingContext":
         keys = {name: concept.key for name in cohort if (concept := _concept(name, read_as))}
         knows_sex = any(
             categories(name, cohort[name], concepts()["sex"]).gives_sex
@@ -96,7 +96,7 @@ def _concept(name: str, read_as: Mapping[str, str]) -> Concept | None:
     return recognise(str(wanted))[0]
 
 
-def column_variable(name: str, column: pd.Series, context: Context) -> Variable:
+def column_variable(name: str, column: pd.Series, context: BandingContext) -> Variable:
     concept = _concept(name, context.read_as)
     wanted = context.read_as.get(name)
     unit_name = context.units.get(name, recognise(name)[1])
@@ -141,7 +141,7 @@ def _unit(name: str, concept: Concept, stated: str, values: np.ndarray, notes: l
     return None
 
 
-def _measurement_bands(concept: Concept, unit: Unit, values: np.ndarray, context: Context) -> Bands:
+def _measurement_bands(concept: Concept, unit: Unit, values: np.ndarray, context: BandingContext) -> Bands:
     bands = (clinical_bands if context.children else adult_bands)(concept, unit, context.knows_sex)
     if context.children >= FEW_CHILDREN:
         # An infant's weight or pulse would be an error in an adult.

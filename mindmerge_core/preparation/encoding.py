@@ -16,7 +16,7 @@ _ENOUGH_FOR_A_UNIT = 30
 
 
 @dataclass(frozen=True)
-class Encoded:
+class Encoding:
     """`[variable, row]`: the first and last state allowed, which differ if a band needs an unknown sex."""
 
     first: np.ndarray
@@ -28,7 +28,7 @@ class Encoded:
         return np.where((self.first == self.last) & (self.first >= 0), self.first, BLANK).astype(np.int8)
 
 
-def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoded:
+def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoding:
     """`table` has the variables' own names and units. An absent column is blank."""
     readings = np.full((2, len(variables), len(table)), BLANK, np.int8)
     for position, variable in enumerate(variables):
@@ -40,7 +40,7 @@ def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoded:
         is_female = female[sex] == keys.index("f")
         is_male = female[sex] == keys.index("m")
         female, male = np.where(is_male, male, female), np.where(is_female, female, male)
-    return Encoded(np.minimum(female, male), np.maximum(female, male))
+    return Encoding(np.minimum(female, male), np.maximum(female, male))
 
 
 def align(
@@ -104,7 +104,7 @@ def _in_unit(variable: Variable, column: pd.Series, stated: str, conversions: li
     return column
 
 
-def describe_unreadable(variables: Sequence[Variable], table: pd.DataFrame, encoded: Encoded) -> np.ndarray:
+def describe_unreadable(variables: Sequence[Variable], table: pd.DataFrame, encoded: Encoding) -> np.ndarray:
     """For each row, the values that were taken as unknown because the model has no state for them."""
     notes = np.full(len(table), "", object)
     for variable, codes in zip(variables, encoded.first, strict=True):

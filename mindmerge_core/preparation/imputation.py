@@ -25,7 +25,7 @@ OUTCOME_ALPHA = 0.01
 
 
 @dataclass(frozen=True)
-class Design:
+class ImputationModel:
     features: (
         np.ndarray
     )  # [feature, row]: normal scores of a measurement, or indicators of a category's states
@@ -50,12 +50,14 @@ def choose_donors(
     codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int | None, seed: int, runner: Runner
 ) -> list[np.ndarray]:
     """For each copy, `[variable, row]` -> the row whose value the cell takes."""
-    design = make_design(codes, measured, outcome)
+    model = make_imputation_model(codes, measured, outcome)
     observed = codes >= 0
-    return runner.map("Filling in blanks", lambda copy: _chain(design, observed, [seed, copy]), range(COPIES))
+    return runner.map("Filling in blanks", lambda copy: _chain(model, observed, [seed, copy]), range(COPIES))
 
 
-def make_design(codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int | None) -> Design:
+def make_imputation_model(
+    codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int | None
+) -> ImputationModel:
     blocks = []
     for variable, column in enumerate(codes):
         seen = column >= 0
@@ -77,7 +79,7 @@ def make_design(codes: np.ndarray, measured: dict[int, np.ndarray], outcome: int
         for row in strength * related
     ]
     spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
-    return Design(features, spans, [np.flatnonzero(np.isin(owner, chosen)) for chosen in ranked])
+    return ImputationModel(features, spans, [np.flatnonzero(np.isin(owner, chosen)) for chosen in ranked])
 
 
 def _screen(
@@ -103,21 +105,21 @@ def _screen(
     return strength, (chdtrc(1, statistic) * np.outer(sizes, sizes) < alpha) & ~np.eye(d, dtype=bool)
 
 
-def _chain(design: Design, observed: np.ndarray, seed: list[int]) -> np.ndarray:
+def _chain(model: ImputationModel, observed: np.ndarray, seed: list[int]) -> np.ndarray:
     random = np.random.default_rng(seed)
-    features = design.features.copy()
+    features = model.features.copy()
     donors = np.tile(np.arange(observed.shape[1], dtype=np.int32), (len(observed), 1))
     gaps = {
         v: (np.flatnonzero(seen), np.flatnonzero(~seen)) for v, seen in enumerate(observed) if not seen.all()
     }
     for round_number in range(ROUNDS + 1):
         for variable, (known, blank) in gaps.items():
-            own = features[design.spans[variable]]
+            own = features[model.spans[variable]]
             if round_number == 0:
                 chosen = random.choice(known, len(blank))
-            elif len(design.predictors[variable]):
+            elif len(model.predictors[variable]):
                 chosen = _match(
-                    [features[feature] for feature in design.predictors[variable]], own, known, blank, random
+                    [features[feature] for feature in model.predictors[variable]], own, known, blank, random
                 )
             else:
                 continue

@@ -17,7 +17,7 @@ from mindmerge_core.variables.variable import Variable
 
 
 @dataclass(frozen=True)
-class Coded:
+class CodedCohort:
     """A cohort's states, with its variables and rows in an order that doesn't depend on the file's."""
 
     variables: list[Variable]
@@ -28,9 +28,11 @@ class Coded:
     def position(self, outcome: Outcome | None) -> int | None:
         return next((n for n, v in enumerate(self.variables) if outcome and v.name == outcome.name), None)
 
-    def taking(self, positions: Sequence[int]) -> "Coded":
+    def taking(self, positions: Sequence[int]) -> "CodedCohort":
         measured = {new: self.measured[old] for new, old in enumerate(positions) if old in self.measured}
-        return Coded([self.variables[n] for n in positions], self.codes[list(positions)], measured, self.rows)
+        return CodedCohort(
+            [self.variables[n] for n in positions], self.codes[list(positions)], measured, self.rows
+        )
 
     def imputed(self, outcome: Outcome | None, seed: int, runner: Runner) -> np.ndarray:
         return impute(self.codes, self.measured, self.position(outcome), seed, runner)
@@ -50,7 +52,7 @@ def graded(cohort: pd.DataFrame, plan: Plan) -> list[Variable]:
     ]
 
 
-def coded(cohort: pd.DataFrame, variables: Sequence[Variable], seed: int) -> Coded:
+def coded(cohort: pd.DataFrame, variables: Sequence[Variable], seed: int) -> CodedCohort:
     codes = encode(variables, cohort).codes
     is_measured = [v.bands is not None and cohort[v.name].dtype.kind == "f" for v in variables]
     # Rows in the same bands can still differ in their values, which the imputation sees.
@@ -59,12 +61,12 @@ def coded(cohort: pd.DataFrame, variables: Sequence[Variable], seed: int) -> Cod
         ranks[position] = pd.factorize(cohort[variables[position].name], sort=True)[0] + 1
     order, rows = canonical_order(ranks, seed)
     measured = {position: ranks[position, rows] for position in np.flatnonzero(is_measured).tolist()}
-    return Coded(list(variables), codes.take(rows, axis=1), measured, rows).taking(order.tolist())
+    return CodedCohort(list(variables), codes.take(rows, axis=1), measured, rows).taking(order.tolist())
 
 
 def selected(
-    data: Coded, outcome: Outcome, pinned: Collection[str], seed: int, runner: Runner
-) -> tuple[Coded, dict[str, list[bool]]]:
+    data: CodedCohort, outcome: Outcome, pinned: Collection[str], seed: int, runner: Runner
+) -> tuple[CodedCohort, dict[str, list[bool]]]:
     """The variables that stay, and which of the three tests each candidate passed.
 
     Demographics and pinned variables stay in any case: a dropped confounder biases interventions.

@@ -8,7 +8,7 @@ import pandas as pd
 from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.preparation.columns import Context, categories, column_variable
+from mindmerge_core.preparation.columns import BandingContext, categories, column_variable
 from mindmerge_core.preparation.roles import (
     IDENTIFIER,
     copied_rows,
@@ -73,7 +73,7 @@ def make_plan(cohort: pd.DataFrame, choices: Choices) -> Plan:
         **cohort.attrs.get("units", {}),
         **{find_name(n, cohort): unit for n, unit in choices.units.items()},
     }
-    context = Context.of(
+    context = BandingContext.of(
         cohort, names, stated, {find_name(n, cohort): own for n, own in choices.read_as.items()}, notes
     )
     variables = {

@@ -35,7 +35,7 @@ class Rules(NamedTuple):
             )
 
 
-class Evidence:
+class PastWindows:
     """The past windows, as a set for each finding."""
 
     def __init__(self, counts: np.ndarray, events: np.ndarray, patient: np.ndarray) -> None:
@@ -87,7 +87,7 @@ class Evidence:
 
 
 def _set_rows(times: np.ndarray) -> np.ndarray:
-    """Where each finding's set is in `Evidence.sets`."""
+    """Where each finding's set is in `PastWindows.sets`."""
     present = np.flatnonzero(times)
     return present * MOST_TIMES + times[present].astype(int) - 1
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.evaluation.folds import deal
+from mindmerge_core.evaluation.folds import assign_folds
 from mindmerge_core.evaluation.performance import Curve, calibration_curve
 from mindmerge_core.measures import prediction
 from mindmerge_core.measures.estimate import Estimate, flattened
@@ -54,7 +54,7 @@ class RulesEvaluation:
 def evaluate_held_out(rules: LabRules, records: Records, runner: Runner) -> RulesEvaluation:
     """Learn afresh from two thirds of the patients, and test on the rest."""
     patients = pd.factorize(patient_ids(records))[0]
-    is_tested = deal(patients, np.isfinite(onsets(records, rules.settings)), 3, 0) == 0
+    is_tested = assign_folds(patients, np.isfinite(onsets(records, rules.settings)), 3, 0) == 0
     windows = make_windows(records, rules.settings)
     learner = LabRules(**vars(rules.settings))
     return _evaluate(

@@ -10,7 +10,7 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.records.records import HOUR, Records
 from mindmerge_core.rules.answer import Answer
 from mindmerge_core.rules.calibration import calibrate
-from mindmerge_core.rules.counting import Evidence, Rules
+from mindmerge_core.rules.counting import PastWindows, Rules
 from mindmerge_core.rules.findings import Abnormality, abnormalities, count_findings
 from mindmerge_core.rules.selection import by_causality, mean_of_best, most_confident
 from mindmerge_core.rules.settings import (
@@ -62,7 +62,7 @@ class LabRules:
             )
         self.abnormalities_ = abnormalities(records, self.settings.tests)
         counts = self.findings_in(records, self.windows_)
-        self._evidence = Evidence(counts, events, self.windows_.patient)
+        self._evidence = PastWindows(counts, events, self.windows_.patient)
         self.base_rate_ = float(events.mean())
         self._patients = pd.Index(pd.unique(patient_ids(records)))
         self._calibrate(counts, runner)

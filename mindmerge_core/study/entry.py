@@ -10,7 +10,7 @@ from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.network.matching import Matches, count_matches
-from mindmerge_core.network.query import Question
+from mindmerge_core.network.query import Query
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.study.scenario import Scenario
 
@@ -37,16 +37,16 @@ class Entry:
         return self.chosen_target or self.model.default_target
 
     @property
-    def question(self) -> Question:
-        return self.scenario.question(self.model, self.target)
+    def query(self) -> Query:
+        return self.scenario.query(self.model, self.target)
 
     def record(self, result: Validation) -> None:
         self.validations.pop(result.description, None)
         self.validations[result.description] = result
         self.model = self.model.with_validation(result.headline)
 
-    def matches(self, question: Question) -> Matches | None:
-        return None if self.recipe is None else count_matches(self.model.network, self._codes, question)
+    def matches(self, query: Query) -> Matches | None:
+        return None if self.recipe is None else count_matches(self.model.network, self._codes, query)
 
     @cached_property
     def _codes(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.query import Question, ask
+from mindmerge_core.network.query import Query, make_query
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Scenario:
         see = {name: value for name, value in usable.items() if name not in self.intervened}
         return see, {name: value for name, value in usable.items() if name in self.intervened}
 
-    def question(self, model: Model, target: Mapping[str, Any]) -> Question:
-        return ask(model.network, *self.split(target), target)
+    def query(self, model: Model, target: Mapping[str, Any]) -> Query:
+        return make_query(model.network, *self.split(target), target)
 
     def fits(self, model: Model) -> bool:
         """Whether the model has every variable and state that the findings name."""

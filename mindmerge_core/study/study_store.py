@@ -32,7 +32,7 @@ class Deleted(Exception):
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedVersion:
     """A version of a study, as its holder last read or wrote it."""
 
     id: str
@@ -46,7 +46,7 @@ class Saved:
 class StudyStore:
     folder: Path
 
-    def studies(self) -> list[Saved]:
+    def studies(self) -> list[SavedVersion]:
         """The latest first. One that can't be read is listed too, so that it can be deleted."""
         found = []
         for path in self.folder.glob("*"):
@@ -54,17 +54,17 @@ class StudyStore:
                 try:
                     found.append(self._header(path.name))
                 except InputError:
-                    found.append(Saved(path.name, "(can't be read)"))
+                    found.append(SavedVersion(path.name, "(can't be read)"))
         return sorted(found, key=lambda saved: saved.time, reverse=True)
 
-    def open(self, study_id: str) -> tuple[Study, Saved]:
+    def open(self, study_id: str) -> tuple[Study, SavedVersion]:
         with self._locked(), self._reading():
             saved = self._header(study_id)
             folder = self._path(study_id)
             study = restore(json.loads(saved.content), lambda name: (folder / Path(name).name).read_bytes())
         return study, replace(saved, content=json.dumps(describe(study)[0]))
 
-    def save(self, study: Study, last: Saved | None, name: str) -> Saved:
+    def save(self, study: Study, last: SavedVersion | None, name: str) -> SavedVersion:
         """If someone else has saved it since `last`, this becomes a copy with a new id, and theirs stays."""
         manifest, files = describe(study)
         if last and last.content == json.dumps(manifest):
@@ -72,9 +72,9 @@ class StudyStore:
         with self._locked():
             if last and not self._path(last.id).exists():
                 raise Deleted
-            current = self._header(last.id) if last else Saved(uuid4().hex, name)
+            current = self._header(last.id) if last else SavedVersion(uuid4().hex, name)
             if last and current.revision != last.revision:
-                current = Saved(uuid4().hex, f"{current.name} (copy)")
+                current = SavedVersion(uuid4().hex, f"{current.name} (copy)")
             folder = self._path(current.id)
             is_new = current.revision == 0
             try:
@@ -121,16 +121,16 @@ class StudyStore:
             raise InputError("There is no such study.")
         return self.folder / study_id
 
-    def _header(self, study_id: str) -> Saved:
+    def _header(self, study_id: str) -> SavedVersion:
         with self._reading():
             stored = json.loads((self._path(study_id) / MANIFEST).read_bytes())
             if stored["version"] > VERSION:
                 raise InputError("This study was saved by a newer MINDMerge. Upgrade to open it.")
-            return Saved(
+            return SavedVersion(
                 study_id, stored["name"], stored["revision"], stored["time"], json.dumps(stored["study"])
             )
 
-    def _write(self, saved: Saved) -> None:
+    def _write(self, saved: SavedVersion) -> None:
         stored: dict[str, Any] = {
             "version": VERSION,
             "name": saved.name,

@@ -38,8 +38,8 @@ def details(model: Model, source: str, target: str) -> str:
             parts.append(tag("p", "", f"Predictive only: discovery did not find it to be a cause. {chosen}"))
         else:
             parts.append(tag("p", "", _DIRECTIONS[arc["direction"]]))
-    if model.learning:
-        fusion = model.learning.fusion
+    if model.provenance:
+        fusion = model.provenance.fusion
         (s, t) = map(list(network.nodes).index, (source, target))
         votes = [
             (LEARNER_NAMES[name].removeprefix("Tabu with "), f"{own[s, t]:.0%}", f"{own[t, s]:.0%}")
@@ -72,13 +72,13 @@ def causes(model: Model, target: str) -> str:
 
 def at_threshold(model: Model, threshold: float, with_ghosts: bool) -> list[Arc]:
     """The model's arcs, marked where another threshold would cut them, and the arcs it would add or miss."""
-    assert model.learning
+    assert model.provenance
     network = model.network
-    fusion = model.learning.fusion
-    settings = model.learning.settings
+    fusion = model.provenance.fusion
+    settings = model.provenance.settings
     names = list(network.nodes)
     present = network.adjacency
-    constraints = clinical_constraints(network.variables, network.outcome, model.learning.knowledge)
+    constraints = clinical_constraints(network.variables, network.outcome, model.provenance.knowledge)
     evidence = fusion.credibility if settings.method == "mindmerge" else fusion.weights
     stays = present
     added = np.zeros_like(present)

@@ -13,7 +13,7 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import write_bif, write_xmlbif
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.inference import marginals
-from mindmerge_core.network.query import ask
+from mindmerge_core.network.query import make_query
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import ARC_STYLES, graph_data, model_arcs, vis_network_path
 from mindmerge_core.views.html import standalone_page, tag
@@ -63,7 +63,7 @@ def _graphml(model: Model) -> bytes:
 
 def _html(model: Model) -> bytes:
     network = model.network
-    chances = marginals(network, ask(network, target=model.default_target))
+    chances = marginals(network, make_query(network, target=model.default_target))
     data = json.dumps(graph_data(network.variables, model_arcs(model), network.graph.edges, chances)).replace(
         "<", "\\u003c"
     )

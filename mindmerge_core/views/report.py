@@ -128,7 +128,7 @@ def _missing_data(model: Model) -> str:
 def _methods(recipe: Recipe, model: Model) -> str:
     settings = recipe.settings
     knowledge = recipe.usable_knowledge
-    selection = model.learning.selection if model.learning else {}
+    selection = model.provenance.selection if model.provenance else {}
     rows = {
         "Method": method_name(settings.method),
         "Resamples": settings.resamples if settings.is_resampled else "none",

@@ -6,10 +6,10 @@ from typing import Any
 
 from mindmerge_core.model.causes import intervention_caveats, why_answers_differ
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.explanation import shapley_shares
+from mindmerge_core.network.explanation import shapley_contributions
 from mindmerge_core.network.inference import ImpossibleFindings, probability
 from mindmerge_core.network.matching import Matches
-from mindmerge_core.network.query import Question
+from mindmerge_core.network.query import Query
 from mindmerge_core.network.risk import effect, risk
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import risk_html, wording
@@ -25,13 +25,13 @@ def captions(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> dic
         n: f"{'set to' if n in do else '='} {wording.value(model.network.variable(n), v)}"
         for n, v in (see | do).items()
     }
-    chance = percent(probability(model.network, scenario.question(model, target)))
+    chance = percent(probability(model.network, scenario.query(model, target)))
     return {**written, name: f"{wording.value(model.network.variable(name), state)}: {chance}"}
 
 
 def brief(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
     """The answer, for a narrow panel."""
-    answer = risk(model.network, scenario.question(model, target))
+    answer = risk(model.network, scenario.query(model, target))
     about = model.describe_target(target)
     interval = wording.interval(answer)
     listed = wording.findings(model.network, *scenario.split(target))
@@ -43,8 +43,8 @@ def brief(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
 
 def why(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
     network = model.network
-    question = scenario.question(model, target)
-    observed = question.without_interventions()
+    query = scenario.query(model, target)
+    observed = query.without_interventions()
     try:
         before_doing = probability(network, observed)
     except ImpossibleFindings:
@@ -57,24 +57,24 @@ def why(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> str:
             share.change,
             share.is_redundant,
         )
-        for share in shapley_shares(network, observed)
+        for share in shapley_contributions(network, observed)
     ]
-    if question.do:
+    if query.do:
         label = wording.findings(network, {}, scenario.split(target)[1])
-        steps.append((label[0].upper() + label[1:], probability(network, question) - before_doing, False))
-    return risk_html.waterfall(probability(network, question.without_findings()), steps)
+        steps.append((label[0].upper() + label[1:], probability(network, query) - before_doing, False))
+    return risk_html.waterfall(probability(network, query.without_findings()), steps)
 
 
-def observe_or_intervene(model: Model, question: Question) -> str:
+def observe_or_intervene(model: Model, query: Query) -> str:
     network = model.network
-    done = risk(network, question)
+    done = risk(network, query)
     cells = []
-    notes = intervention_caveats(model, question)
+    notes = intervention_caveats(model, query)
     try:
-        seen = risk(network, question.all_observed())
+        seen = risk(network, query.all_observed())
         cells.append(("If you see it", percent(seen.value), wording.interval(seen)))
-        notes.insert(0, why_answers_differ(network, question, seen.value - done.value))
-        change = effect(network, question)
+        notes.insert(0, why_answers_differ(network, query, seen.value - done.value))
+        change = effect(network, query)
     except ImpossibleFindings:
         cells.append(
             ("If you see it", "—", "These findings never occur together unless you bring them about.")
@@ -97,7 +97,7 @@ def comparison(model: Model, scenarios: Mapping[str, Scenario], target: Mapping[
     cells = []
     for name, scenario in scenarios.items():
         listed = wording.findings(model.network, *scenario.split(target))
-        answer = risk(model.network, scenario.question(model, target))
+        answer = risk(model.network, scenario.query(model, target))
         cells.append(
             (name, percent(answer.value), ". ".join(filter(None, (wording.interval(answer), listed))))
         )
@@ -113,14 +113,14 @@ def printable_summary(
 ) -> str:
     """One self-contained page."""
     network = model.network
-    question = scenario.question(model, target)
-    average = probability(network, question.without_findings())
+    query = scenario.query(model, target)
+    average = probability(network, query.without_findings())
     parts = [
         tag("h1", "", "What-if summary"),
         tag("p", "mm-quiet", f"{model.title} · {date.today():%d %B %Y}"),
         risk_html.risk_card(
             model.describe_target(target),
-            risk(network, question),
+            risk(network, query),
             [("Average", average)],
             matches,
             wording.validation_line(model, target),
@@ -128,7 +128,7 @@ def printable_summary(
         tag("h2", "", "Findings"),
         tag("p", "", wording.findings(network, *scenario.split(target))),
         why(model, scenario, target),
-        tag("h2", "", "Observe or intervene") + observe_or_intervene(model, question) if question.do else "",
+        tag("h2", "", "Observe or intervene") + observe_or_intervene(model, query) if query.do else "",
         tag("h2", "", "Saved scenarios") + comparison(model, saved, target) if saved else "",
         *(
             tag("p", "mm-quiet", line)

@@ -97,9 +97,9 @@ def node_table(network: Network, name: str) -> pd.DataFrame:
 
 def selection_table(model: Model) -> pd.DataFrame:
     """The tests that each variable passed, the most passes first."""
-    assert model.learning
+    assert model.provenance
     passes = pd.DataFrame.from_dict(
-        model.learning.selection, "index", columns=["Chi-square", "Boruta", "Random forest"]
+        model.provenance.selection, "index", columns=["Chi-square", "Boruta", "Random forest"]
     ).sort_index()
     passes = passes.iloc[np.argsort(-passes.sum(axis=1), kind="stable")]
     kept = np.select(

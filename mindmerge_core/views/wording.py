@@ -73,12 +73,12 @@ def findings(network: Network, see: dict[str, Any], do: dict[str, Any]) -> str:
 
 
 def origin(model: Model) -> str:
-    if model.learning is None:
+    if model.provenance is None:
         return "" if model.illustrative else f"Opened from {model.title}, which has no patient counts."
-    settings = model.learning.settings
+    settings = model.provenance.settings
     resamples = f", {settings.resamples} resamples" * settings.is_resampled
     return (
-        f"Learned from {model.learning.n_patients:,} rows. Method: "
+        f"Learned from {model.provenance.n_patients:,} rows. Method: "
         f"{method_name(settings.method)}{resamples}, seed {settings.seed}."
     )
 

@@ -78,9 +78,9 @@ def test_no_patient_is_on_both_sides_of_a_fold(scheme):
     events = rows % 7 == 0
     folds = make_folds(scheme, table, events, 0)
     assert np.sum([fold.testing for fold in folds]) == (180 if scheme == "split" else 900)
-    for learning, testing in folds:
-        assert not set(table["patient_id"][learning]) & set(table["patient_id"][testing])
-        assert scheme != "sites" or not set(table["site"][learning]) & set(table["site"][testing])
+    for training, testing in folds:
+        assert not set(table["patient_id"][training]) & set(table["patient_id"][testing])
+        assert scheme != "sites" or not set(table["site"][training]) & set(table["site"][testing])
 
 
 def test_subgroups_divide_the_tested_patients_by_sex_age_and_site(patients):

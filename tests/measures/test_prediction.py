@@ -24,10 +24,10 @@ def test_a_measure_and_each_rows_influence_equal_scikit_learns(ours):
     measured = ours(EVENTS, RISKS)
     nudges = 1 + 1e-6 * np.eye(800)[:25]
     assert measured.value == pytest.approx(PEERS[ours](EVENTS, RISKS), abs=1e-12)
-    slopes = [
+    gradients = [
         (PEERS[ours](EVENTS, RISKS, sample_weight=weights) - measured.value) / 1e-6 for weights in nudges
     ]
-    assert measured.influence[:25] == pytest.approx(slopes, abs=1e-8)
+    assert measured.influence[:25] == pytest.approx(gradients, abs=1e-8)
 
 
 @pytest.mark.parametrize("ours", PEERS)

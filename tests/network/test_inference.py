@@ -11,10 +11,10 @@ from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.teaching import teaching_model, walkthrough
-from mindmerge_core.network.explanation import shapley_shares, swings
+from mindmerge_core.network.explanation import shapley_contributions, swings
 from mindmerge_core.network.inference import ImpossibleFindings, marginals, probability
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import ask
+from mindmerge_core.network.query import make_query
 from tests.oracles import SPRINKLER, enumerate_risk, network_of
 
 
@@ -33,11 +33,11 @@ def random_findings(seed, sets=True):
 @pytest.mark.parametrize("seed", range(40))
 def test_risks_and_marginals_equal_enumeration(seed):
     network, *findings = random_findings(seed)
-    question = ask(network, *findings)
-    assert probability(network, question) == pytest.approx(enumerate_risk(network, question), abs=1e-9)
-    for name, chances in marginals(network, question).items():
+    query = make_query(network, *findings)
+    assert probability(network, query) == pytest.approx(enumerate_risk(network, query), abs=1e-9)
+    for name, chances in marginals(network, query).items():
         each = [
-            enumerate_risk(network, replace(question, target=name, event=e))
+            enumerate_risk(network, replace(query, target=name, event=e))
             for e in np.eye(len(chances), dtype=bool)
         ]
         assert chances == pytest.approx(each, abs=1e-9)
@@ -46,13 +46,13 @@ def test_risks_and_marginals_equal_enumeration(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_risks_equal_pgmpys_on_the_cut_network(seed):
     network, see, do, target = random_findings(seed, sets=False)
-    question = ask(network, see, do, target)
+    query = make_query(network, see, do, target)
     nodes = dict(network.nodes)
-    for name, state in question.do.items():
+    for name, state in query.do.items():
         nodes[name] = replace(nodes[name], parents=(), table=state.astype(float))
     evidence = {name: states[0] for name, states in see.items()}
     theirs = VariableElimination(to_pgmpy(Network(nodes))).query(list(target), evidence, show_progress=False)
-    assert probability(network, question) == pytest.approx(theirs.get_value(**target), abs=1e-9)
+    assert probability(network, query) == pytest.approx(theirs.get_value(**target), abs=1e-9)
 
 
 @pytest.mark.parametrize("blank", [0, 0.3, 0.9])
@@ -106,11 +106,11 @@ def test_the_teaching_network_gives_the_papers_worked_example():
 
 def test_a_set_of_bands_conditions_on_all_of_them():
     network = teaching_model().network
-    question = ask(network, {"bun": "abnormal"})
-    low, _, high = chances = marginals(network, question.without_findings())["bun"]
+    query = make_query(network, {"bun": "abnormal"})
+    low, _, high = chances = marginals(network, query.without_findings())["bun"]
     each = [teaching_model().risk({"bun": state}).value for state in ("low", "high")]
-    assert question.see["bun"].tolist() == [True, False, True] and chances.sum() == pytest.approx(1)
-    assert probability(network, question) == pytest.approx((low * each[0] + high * each[1]) / (low + high))
+    assert query.see["bun"].tolist() == [True, False, True] and chances.sum() == pytest.approx(1)
+    assert probability(network, query) == pytest.approx((low * each[0] + high * each[1]) / (low + high))
 
 
 @pytest.mark.parametrize("name", ["age", "sex"])
@@ -121,13 +121,13 @@ def test_nobody_intervenes_on_age_or_sex(name):
 
 def test_shapley_shares_equal_the_mean_over_every_order():
     network = random_network(7, 5)
-    question = ask(network, dict.fromkeys(("x1", "x2", "x4", "x6"), "s1"), target={"x7": "s2"})
+    query = make_query(network, dict.fromkeys(("x1", "x2", "x4", "x6"), "s1"), target={"x7": "s2"})
 
     def given(names):
-        return enumerate_risk(network, replace(question, see={name: question.see[name] for name in names}))
+        return enumerate_risk(network, replace(query, see={name: query.see[name] for name in names}))
 
-    for share in shapley_shares(network, question):
-        before = [order[: order.index(share.name)] for order in permutations(question.see)]
+    for share in shapley_contributions(network, query):
+        before = [order[: order.index(share.name)] for order in permutations(query.see)]
         assert share.change == pytest.approx(
             np.mean([given((*b, share.name)) - given(b) for b in before]), abs=1e-9
         )
@@ -135,10 +135,10 @@ def test_shapley_shares_equal_the_mean_over_every_order():
 
 def test_sampled_shares_still_add_up_and_repeat(patients):
     network = teaching_model().network
-    question = ask(network, patients.drop(columns=["patient_id", "aki"]).dropna().iloc[0].to_dict())
-    shares = shapley_shares(network, question)
-    change = probability(network, question) - probability(network, question.without_findings())
-    assert len(shares) == 19 and shares == shapley_shares(network, question)
+    query = make_query(network, patients.drop(columns=["patient_id", "aki"]).dropna().iloc[0].to_dict())
+    shares = shapley_contributions(network, query)
+    change = probability(network, query) - probability(network, query.without_findings())
+    assert len(shares) == 19 and shares == shapley_contributions(network, query)
     assert sum(share.change for share in shares) == pytest.approx(change, abs=1e-12)
     assert {share.name for share in shares if not share.is_redundant} == set(network.nodes["aki"].parents)
 
@@ -147,7 +147,7 @@ def test_swings_give_each_states_risk_and_the_mutual_information():
     network = network_of(
         test=((), [0.5, 0.5]), noise=((), [0.3, 0.7]), ill=(["test"], [[0.9, 0.1], [0.1, 0.9]])
     )
-    test, noise = swings(network, ask(network, target={"ill": "yes"}))
+    test, noise = swings(network, make_query(network, target={"ill": "yes"}))
     assert test.risks == pytest.approx([0.1, 0.9])
     assert test.information == pytest.approx(1 + 0.1 * np.log2(0.1) + 0.9 * np.log2(0.9))
     assert noise.information == pytest.approx(0) and noise.width == pytest.approx(0)

@@ -10,7 +10,7 @@ from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.network.inference import probability
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import prior_weight
-from mindmerge_core.network.query import ask
+from mindmerge_core.network.query import make_query
 from mindmerge_core.network.risk import effect, risk
 
 
@@ -42,17 +42,17 @@ def draws(fitted):
 )
 def test_the_delta_method_agrees_with_posterior_draws(fitted, draws, see):
     network = fitted.model_.network
-    question = ask(network, see)
-    answer = risk(network, question)
-    (low, high) = np.quantile([probability(n, question) for n in draws], [0.025, 0.975])
+    query = make_query(network, see)
+    answer = risk(network, query)
+    (low, high) = np.quantile([probability(n, query) for n in draws], [0.025, 0.975])
     assert network.nodes["aki"].logistic is not None
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 
 
 def test_an_interventions_interval_agrees_with_posterior_draws(fitted, draws):
-    question = ask(fitted.model_.network, {"age": 68}, {"bun": 34})
-    changes = [probability(n, question) - probability(n, question.without_interventions()) for n in draws]
-    answer = effect(fitted.model_.network, question)
+    query = make_query(fitted.model_.network, {"age": 68}, {"bun": 34})
+    changes = [probability(n, query) - probability(n, query.without_interventions()) for n in draws]
+    answer = effect(fitted.model_.network, query)
     (low, high) = np.quantile(changes, [0.025, 0.975])
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from mindmerge_core import InputError, LabRules, read_records
 from mindmerge_core.records.example import PLANTED
-from mindmerge_core.rules.counting import Evidence
+from mindmerge_core.rules.counting import PastWindows
 from mindmerge_core.rules.evaluation import evaluate_held_out
 from mindmerge_core.rules.findings import Abnormality, count_findings
 from mindmerge_core.rules.selection import by_causality
@@ -61,7 +61,7 @@ def test_counts_and_ranks_equal_brute_force_with_ties_and_infinite_ratios(seed, 
     )
     patient = np.cumsum(random.random(n_windows) < 1 / stay_length)
     without = int(random.integers(-1, 3))
-    evidence = Evidence(counts, events, patient)
+    evidence = PastWindows(counts, events, patient)
     expected = brute_force(counts, events, patient, times, without)
     rules = evidence.rules(times, without)
     patients = evidence.patients(times, rules.members, without)
@@ -83,7 +83,7 @@ def test_counts_and_ranks_equal_brute_force_with_ties_and_infinite_ratios(seed, 
 
 def test_twenty_findings_are_answered_and_more_are_refused():
     random = np.random.default_rng(0)
-    evidence = Evidence(
+    evidence = PastWindows(
         (random.random((21, 5000)) < 0.25).astype(np.uint8), random.random(5000) < 0.05, np.arange(5000)
     )
     assert 1000 < len(evidence.rules(np.r_[np.ones(20, int), 0]).members) < 2**20 / 10

@@ -24,23 +24,23 @@ _NO_SWING = 0.0005
 
 def risk_panel(entry: Entry) -> None:
     model = entry.model
-    question = entry.question
-    answer = risk(model.network, question)
+    query = entry.query
+    answer = risk(model.network, query)
     baselines = []
-    if question.see or question.do:
-        baselines.append(("Average", probability(model.network, question.without_findings())))
+    if query.see or query.do:
+        baselines.append(("Average", probability(model.network, query.without_findings())))
     if entry.baseline:
         # A baseline pinned under another target may be impossible now.
         with suppress(InputError):
             baselines.append(
-                ("Pinned", probability(model.network, entry.baseline.question(model, entry.target)))
+                ("Pinned", probability(model.network, entry.baseline.query(model, entry.target)))
             )
     st.html(
         risk_html.risk_card(
             model.describe_target(entry.target),
             answer,
             baselines,
-            entry.matches(question),
+            entry.matches(query),
             wording.validation_line(model, entry.target),
         )
     )
@@ -70,11 +70,11 @@ def _why(entry: Entry) -> None:
 
 def _what_next(entry: Entry, most: int | None = None) -> None:
     network = entry.model.network
-    question = entry.question
-    everything = swings(network, question)
+    query = entry.query
+    everything = swings(network, query)
     moving = [swing for swing in everything if swing.width >= _NO_SWING]
     if moving:
-        st.html(risk_html.tornado(network, probability(network, question), moving[:most]))
+        st.html(risk_html.tornado(network, probability(network, query), moving[:most]))
     if most is None and (idle := len(everything) - len(moving)):
         quiet(f"{idle} unknown variable(s) would move the risk by under 0.05 points, and are not shown.")
     if not everything:
@@ -109,7 +109,7 @@ def _intervene(entry: Entry) -> None:
         format_func=lambda name: plain(network.label(name)),
     )
     if chosen:
-        st.html(scenario.observe_or_intervene(entry.model, entry.question))
+        st.html(scenario.observe_or_intervene(entry.model, entry.query))
 
 
 def _scenarios(entry: Entry) -> None:
@@ -169,7 +169,7 @@ def scenario_buttons(entry: Entry, is_answered: bool) -> None:
         entry.scenario = Scenario()
 
     def summary(findings: Scenario, target: dict[str, str]) -> str:
-        matches = entry.matches(findings.question(entry.model, target))
+        matches = entry.matches(findings.query(entry.model, target))
         return scenario.printable_summary(entry.model, findings, entry.saved, target, matches)
 
     with st.container(horizontal=True, gap="xsmall"):

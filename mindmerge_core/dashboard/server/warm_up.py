@@ -15,10 +15,10 @@ def main() -> None:
 
     from mindmerge_core.estimator import MINDMerge
     from mindmerge_core.model.teaching import teaching_cohort
-    from mindmerge_core.rules.counting import Evidence
+    from mindmerge_core.rules.counting import PastWindows
 
     MINDMerge("aki", n_resamples=6, select=True, n_jobs=1).fit(teaching_cohort(600))
-    evidence = Evidence(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int))
+    evidence = PastWindows(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int))
     once = np.ones(1, int)
     evidence.patients(once, evidence.rules(once).members)
     (folder / "complete").touch()

@@ -13,7 +13,7 @@ from mindmerge_core.dashboard.state.work import Work
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.storage import home
 from mindmerge_core.study.study import Study
-from mindmerge_core.study.study_store import Deleted, Saved, StudyStore
+from mindmerge_core.study.study_store import Deleted, SavedVersion, StudyStore
 
 # Work that no tab has shown for this long leaves memory.
 FORGET_AFTER = 30 * 60
@@ -65,7 +65,7 @@ def attach(owner: str) -> Work:
     return current
 
 
-def switch(current: Work, study: Study, saved: Saved | None) -> None:
+def switch(current: Work, study: Study, saved: SavedVersion | None) -> None:
     """Put another study in hand. Nothing that was computed for the last one stays."""
     with current.lock:
         for job in current.jobs.values():

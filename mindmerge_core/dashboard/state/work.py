@@ -12,7 +12,7 @@ from mindmerge_core.dashboard.state.job import Job
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import Study
-from mindmerge_core.study.study_store import Saved, StudyStore
+from mindmerge_core.study.study_store import SavedVersion, StudyStore
 
 Result = TypeVar("Result")
 _example = cache(open_model)
@@ -23,7 +23,7 @@ class Work:
     owner: str
     browser: str
     store: StudyStore | None  # None in the demonstration
-    saved: Saved | None = None
+    saved: SavedVersion | None = None
     session: str = ""  # the Streamlit session that last showed it, and when
     seen: float = 0.0
     notice: str = ""
