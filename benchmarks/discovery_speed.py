@@ -59,7 +59,7 @@ def ensemble() -> Rows:
 
 
 def _one_search(sample: Sample, constraints: Constraints) -> None:
-    Samples(sample.codes[None], sample.arity).learn_once(["bic"], constraints, is_default=False)
+    Samples(sample.codes[None], sample.arity).learn_once(["bic"], constraints, subsample=False)
 
 
 def tabu() -> Rows:

@@ -46,7 +46,7 @@ def _planned(options: Namespace, settings: Settings, knowledge: Knowledge) -> Re
 
 
 def learning_recipe(options: Namespace) -> Recipe:
-    from mindmerge_core.runtime.compilation import is_cached
+    from mindmerge_core.runtime.compile_cache import is_cached
 
     chosen = {
         name: getattr(options, name)

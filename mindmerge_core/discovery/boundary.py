@@ -23,9 +23,13 @@ class Boundary(NamedTuple):
 
 
 def make_boundary(d: int) -> Boundary:
-    members = np.empty(MAX_BOUNDARY, np.int64)
-    rest = np.empty(MAX_BOUNDARY, np.int64)
-    return Boundary(members, np.empty(d, np.bool_), np.empty(d), np.zeros(MAX_STEPS, np.uint64), rest)
+    return Boundary(
+        members=np.empty(MAX_BOUNDARY, np.int64),
+        inside=np.empty(d, np.bool_),
+        log_p=np.empty(d),
+        visited=np.zeros(MAX_STEPS, np.uint64),
+        rest=np.empty(MAX_BOUNDARY, np.int64),
+    )
 
 
 @kernel

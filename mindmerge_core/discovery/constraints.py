@@ -1,4 +1,4 @@
-"""Prior knowledge: by name as users state it, and as the matrices that the searches read."""
+"""Prior knowledge as the matrices that the searches read."""
 
 from typing import NamedTuple
 

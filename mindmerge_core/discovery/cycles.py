@@ -16,11 +16,11 @@ def break_cycles(
     lambdas: tuple[float, float],
 ) -> np.ndarray:
     """A DAG of the required arcs and the weighted ones that the breaker and the constraints leave."""
-    weights = np.where(constraints.required, weights.max() + 1, weights * constraints.allowed)
+    weights = np.select([constraints.required, constraints.allowed], [weights.max() + 1, weights], 0)
     if breaker == "cbamn":
         weights = cbamn(weights, *lambdas)
     elif breaker == "dfs":
-        weights = weights * ~_back_arcs(weights > 0)
+        weights = np.where(_back_arcs(weights > 0), 0, weights)
     return _strongest_first(weights, constraints, arity)
 
 
@@ -36,9 +36,8 @@ def _strongest_first(weights: np.ndarray, constraints: Constraints, arity: np.nd
     for arc in np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)]:
         source, target = divmod(arc, d)
         parents = [*arity[dag[:, target]].tolist(), int(arity[source])]
-        fits = (
-            len(parents) <= constraints.max_parents and prod(parents) * int(arity[target]) <= MAX_TABLE_CELLS
-        )
+        cells = prod(parents) * int(arity[target])
+        fits = len(parents) <= constraints.max_parents and cells <= MAX_TABLE_CELLS
         if fits and not reaches[target, source]:
             dag[source, target] = True
             reaches[reaches[:, source]] |= reaches[target]

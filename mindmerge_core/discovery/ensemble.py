@@ -29,35 +29,35 @@ def discover(
 ) -> Discovery:
     """Learn from `codes[copy, variable, row]`, where the copies are imputations of one table."""
     variables, rows = canonical_order(codes[0], settings.seed)
-    if settings.method != "mindmerge":
-        # The published learners break ties by column position.
+    if not settings.ignores_column_order:
         variables = np.arange(len(arity))
     samples = Samples(codes[:, variables].take(rows, axis=2), arity[variables])
     found = _discover(samples, constraints.reordered(variables), settings, runner)
     back = np.argsort(variables)
     sources, targets = np.ix_(back, back)
     return Discovery(
-        found.dag[sources, targets],
-        found.kept[sources, targets],
-        found.fusion.reordered(back),
-        found.first_graphs[:, sources, targets],
+        dag=found.dag[sources, targets],
+        kept=found.kept[sources, targets],
+        fusion=found.fusion.reordered(back),
+        first_graphs=found.first_graphs[:, sources, targets],
     )
 
 
 def _discover(samples: Samples, constraints: Constraints, settings: Settings, runner: Runner) -> Discovery:
     d = len(samples.arity)
-    is_default = settings.method == "mindmerge"
-    start = (
-        starting_graph(samples, constraints, settings.seed, runner) if is_default else constraints.required
-    )
+    start = constraints.required
+    if settings.searches_orders:
+        start = starting_graph(samples, constraints, settings.seed, runner)
 
     def learn(number: int) -> np.ndarray:
-        if not settings.is_resampled:
-            return np.argwhere(samples.learn_once(settings.learners, constraints, is_default))
-        resample = (settings.seed, number)
-        return np.argwhere(
-            samples.learn_resampled(settings.learners, constraints, start, resample, is_default)
-        )
+        if settings.is_resampled:
+            resample = (settings.seed, number)
+            graphs = samples.learn_resampled(
+                settings.learners, constraints, start, resample, settings.subsamples_rows
+            )
+        else:
+            graphs = samples.learn_once(settings.learners, constraints, settings.subsamples_rows)
+        return np.argwhere(graphs)
 
     numbers = range(settings.resamples if settings.is_resampled else 1)
     resamples = runner.spread("Running the learners on resamples", learn, numbers)
@@ -66,8 +66,8 @@ def _discover(samples: Samples, constraints: Constraints, settings: Settings, ru
     runner.progress.begin("Fusing the graphs")
     fusion = fuse(settings.learners, d, resamples)
     kept, dag = select_arcs(fusion, samples.arity, constraints, settings)
-    if is_default:
-        promise = (kept | kept.T) * (fusion.credibility + fusion.votes.mean(axis=0))
+    if settings.searches_orders:
+        promise = np.where(kept | kept.T, fusion.credibility + fusion.votes.mean(axis=0), 0)
         dag = best_within(
             samples, promise, dag, constraints, settings.seed, runner, expected_arcs=int(start.sum())
         )
@@ -78,16 +78,14 @@ def select_arcs(
     fusion: Fusion, arity: np.ndarray, constraints: Constraints, settings: Settings
 ) -> tuple[np.ndarray, np.ndarray]:
     """The arcs that pass the threshold, and the DAG that is left once their cycles are broken."""
-    found = fusion.weights > 0
     if settings.method in LEARNERS:
+        found = fusion.weights > 0
         return found, found
     if settings.method == "voting":
-        weights = fusion.majority * (fusion.majority > 0.5)
+        weights = np.where(fusion.majority > 0.5, fusion.majority, 0)
         breaker = "weakest"
     else:
-        evidence = fusion.credibility if settings.method == "mindmerge" else fusion.weights
-        weights = fusion.weights * (evidence >= settings.cutoff)
+        weights = np.where(fusion.reaches(settings.cutoff, settings), fusion.weights, 0)
         breaker = settings.cycle_breaker
-    return weights > 0, break_cycles(
-        weights, breaker, constraints, arity, (settings.lambda1, settings.lambda2)
-    )
+    dag = break_cycles(weights, breaker, constraints, arity, (settings.lambda1, settings.lambda2))
+    return weights > 0, dag

@@ -34,9 +34,7 @@ _ROW = 1
 
 class Families(NamedTuple):
     candidates: np.ndarray  # the possible parents
-    members: (
-        np.ndarray
-    )  # each parent set, as bits of the candidates; the best is first and the empty one last
+    members: np.ndarray  # each parent set, as bits of the candidates, from the best to the empty one
     scores: np.ndarray
 
 
@@ -62,14 +60,14 @@ def list_families(
 ) -> Families:
     """Parent sets that beat all their subsets, among the variables with the highest positive `promise`."""
     required = np.flatnonzero(constraints.required[:, child])
-    promise = promise * (constraints.allowed[:, child] & ~constraints.required[:, child])
+    promise = np.where(constraints.allowed[:, child] & ~constraints.required[:, child], promise, 0)
     optional = np.argsort(-promise, kind="stable")[: min(MAX_CANDIDATES, np.count_nonzero(promise))]
     subsets = np.arange(1 << len(optional), dtype=np.uint64)
-    each = [
+    by_copy = [
         score_subsets(statistics, child, optional, required, constraints.max_parents)
         for statistics in data_sets
     ]
-    scores = np.mean(each, axis=0) - arc_penalty * np.bitwise_count(subsets)
+    scores = np.mean(by_copy, axis=0) - arc_penalty * np.bitwise_count(subsets)
     best_within = scores.copy()
     for bit in range(len(optional)):
         halves = best_within.reshape(-1, 2, 1 << bit)
@@ -91,7 +89,16 @@ def score_subsets(
     parents = np.r_[required, optional].astype(np.int64)
     likelihoods = np.empty(len(ROW_WEIGHTS))
     state = _Enumeration(
-        child, optional, len(required), max_parents, parents, priors, rising, likelihoods, scores, best_within
+        child=child,
+        optional=optional,
+        n_required=len(required),
+        max_parents=max_parents,
+        parents=parents,
+        priors=priors,
+        rising=rising,
+        likelihoods=likelihoods,
+        scores=scores,
+        best_within=best_within,
     )
     _run(statistics, state)
     return scores
@@ -139,7 +146,8 @@ def _score(statistics: Statistics, state: _Enumeration, parents: np.ndarray) -> 
     rows = n_configurations(statistics, parents)
     cell_slot = prior_slot(gamma, rows * arity / BDEU_SIZE, 0)
     row_slot = prior_slot(gamma, rows / BDEU_SIZE, 1)
-    state.likelihoods[:] = bdeu = 0.0
+    state.likelihoods[:] = 0.0
+    bdeu = 0.0
     for group in range(tabulate(counter, parents, state.child)):
         size = counter.group_sizes[len(parents), group]
         bdeu -= log_rising(gamma, row_slot, size, UNIT_SIZE)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mindmerge_core.discovery.settings import Settings
+
 # The paper's threshold applies to this multiple of the mean weight, as in its authors' scripts.
 WEIGHT_SCALE = 5
 
@@ -20,9 +22,19 @@ class Fusion:
     majority: np.ndarray  # share of the resamples in which most learners found the arc
 
     def reordered(self, order: np.ndarray) -> "Fusion":
-        rows, columns = np.ix_(order, order)
-        matrices = (self.weights, self.credibility, self.votes, self.majority)
-        return Fusion(self.learners, *(matrix[..., rows, columns] for matrix in matrices))
+        sources, targets = np.ix_(order, order)
+        return Fusion(
+            learners=self.learners,
+            weights=self.weights[sources, targets],
+            credibility=self.credibility[sources, targets],
+            votes=self.votes[:, sources, targets],
+            majority=self.majority[sources, targets],
+        )
+
+    def reaches(self, threshold: float, settings: Settings) -> np.ndarray:
+        """Flags each `[source, target]` that passes the threshold, on the method's own scale."""
+        evidence = self.credibility if settings.thresholds_credibility else self.weights
+        return evidence >= threshold
 
 
 def fuse(learners: Sequence[str], d: int, resamples: Sequence[np.ndarray]) -> Fusion:
@@ -37,7 +49,7 @@ def fuse(learners: Sequence[str], d: int, resamples: Sequence[np.ndarray]) -> Fu
         learner, source, target = arcs.T
         n_arcs = np.bincount(learner, minlength=n)
         # An empty graph adds no weight, but it is still a vote against every arc.
-        trust = np.sqrt(d / n_arcs.clip(1)) * (n_arcs > 0)
+        trust = np.where(n_arcs > 0, np.sqrt(d / n_arcs.clip(1)), 0)
         arc = source * d + target
         pair = np.minimum(source, target) * d + np.maximum(source, target)
         share = np.bincount(arc, minlength=d * d) / n
@@ -49,9 +61,9 @@ def fuse(learners: Sequence[str], d: int, resamples: Sequence[np.ndarray]) -> Fu
     count = len(resamples)
     upper = credibility.reshape(d, d) / count
     return Fusion(
-        tuple(learners),
-        WEIGHT_SCALE * weights.reshape(d, d) / count,
-        (upper + upper.T).clip(max=1),
-        votes / count,
-        majority.reshape(d, d) / count,
+        learners=tuple(learners),
+        weights=WEIGHT_SCALE * weights.reshape(d, d) / count,
+        credibility=(upper + upper.T).clip(max=1),
+        votes=votes / count,
+        majority=majority.reshape(d, d) / count,
     )

@@ -152,7 +152,8 @@ def _add_spouses_superset(statistics: Statistics, work: Workspace, target: int, 
     size = 0
     given[0] = child
     for other in range(len(spouses)):
-        given[1] = separator = work.separator[target, other]
+        separator = work.separator[target, other]
+        given[1] = separator
         if other != target and separator != _UNSEPARATED and separator != child:
             n_given = 1 if separator == _MARGINAL else 2
             if log_p_value(statistics, target, other, given[:n_given]) <= LOG_ALPHA:

@@ -32,9 +32,8 @@ def run_learners(
         if learner in TABU_SCORES:
             return tabu_search(scored, TABU_SCORES[learner], constraints, start, PATIENCE)
         # A hybrid restricts, then maximises.
-        restricted = constraints.within(
-            SKELETONS[learner](tested, constraints.allowed | constraints.allowed.T)
-        )
+        skeleton = SKELETONS[learner](tested, constraints.allowed | constraints.allowed.T)
+        restricted = constraints.within(skeleton)
         return tabu_search(scored, K2, restricted, start & restricted.allowed, 0)
 
     # BDeu goes first because the others can reuse its sums.

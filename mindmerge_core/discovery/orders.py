@@ -63,7 +63,12 @@ def best_dag(families: Sequence[Families], start: np.ndarray, seed: int, runner:
     def search_from(restart: int) -> Optimum:
         random = np.random.default_rng([seed, restart])
         search = OrderSearch(
-            *(first_family, members, scores, bit, first_neighbour, neighbours.copy()),
+            first_family=first_family,
+            members=members,
+            scores=scores,
+            bit=bit,
+            first_neighbour=first_neighbour,
+            neighbours=neighbours.copy(),
             times=(random.permutation(d) if restart else first_order) / d,
             kept_times=np.empty(d),
             earlier=np.zeros(d, np.uint64),
@@ -80,9 +85,9 @@ def best_dag(families: Sequence[Families], start: np.ndarray, seed: int, runner:
 
 def _combine(first: Optimum, second: Optimum) -> Optimum:
     """The better graph, with each separate region in which the other is better, if that makes no cycle."""
-    best, other = (
-        (second, first) if second.scores.sum() > first.scores.sum() + _TOLERANCE else (first, second)
-    )
+    is_second_better = second.scores.sum() > first.scores.sum() + _TOLERANCE
+    best = second if is_second_better else first
+    other = first if is_second_better else second
     _, region = connected_components(best.dag != other.dag, directed=False)
     for label in np.flatnonzero(np.bincount(region, other.scores - best.scores) > _TOLERANCE):
         dag = np.where(region == label, other.dag, best.dag)
@@ -161,7 +166,8 @@ def _move(search: OrderSearch, variable: int, temperature: float) -> None:
             position -= 1
     earlier = np.uint64(0)
     others = 0.0
-    top = gaps[0] = _best_score(search, variable, earlier)
+    gaps[0] = _best_score(search, variable, earlier)
+    top = gaps[0]
     for passed in range(len(around)):
         other = around[passed]
         earlier |= search.bit[variable, other]

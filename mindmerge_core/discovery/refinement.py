@@ -17,15 +17,16 @@ def starting_graph(samples: Samples, constraints: Constraints, seed: int, runner
     """A strong optimum among the arcs near those that the five learners find from an empty graph."""
 
     def learn(learners: tuple[str, ...]) -> np.ndarray:
-        return samples.learn_once(learners, constraints, is_default=True)
+        return samples.learn_once(learners, constraints, subsample=True)
 
     # The searches share counts with each other, as do the tests.
     pilots = np.concatenate(runner.map("Looking for a start", learn, [LEARNERS[:3], LEARNERS[3:]]))
     linked = (pilots | pilots.transpose(0, 2, 1)).sum(axis=0, dtype=float)
     married = sum(graph @ graph.T for graph in pilots.astype(float))
-    promise = (20 * linked + 5 * married + (linked @ linked > 0)) * constraints.allowed
+    two_apart = linked @ linked > 0
+    promise = np.where(constraints.allowed, 20 * linked + 5 * married + two_apart, 0)
     ranks = np.argsort(np.argsort(-promise, axis=0, kind="stable"), axis=0)
-    promise *= ranks < PILOT_CANDIDATES
+    promise[ranks >= PILOT_CANDIDATES] = 0
     return best_within(
         samples, promise, pilots[0], constraints, seed, runner, expected_arcs=int(pilots[0].sum())
     )

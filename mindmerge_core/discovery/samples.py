@@ -37,13 +37,13 @@ class Samples:
             self._thread.whole = [make_statistics(copy, self.arity) for copy in self.codes]
         return self._thread.whole
 
-    def learn_once(self, learners: Sequence[str], constraints: Constraints, is_default: bool) -> np.ndarray:
+    def learn_once(self, learners: Sequence[str], constraints: Constraints, subsample: bool) -> np.ndarray:
         """The learners' graphs on the first copy."""
         scored = tested = self.whole()[0]
-        if is_default and self.codes.shape[2] > MOST_TESTED:
-            tested = self._workspace(
-                "pilot", 0, np.random.default_rng(0).permutation(self.codes.shape[2])[:MOST_TESTED]
-            )
+        n_rows = self.codes.shape[2]
+        if subsample and n_rows > MOST_TESTED:
+            rows = np.random.default_rng(0).permutation(n_rows)[:MOST_TESTED]
+            tested = self._workspace("pilot", 0, rows)
         return run_learners(scored, tested, learners, constraints, constraints.required)
 
     def learn_resampled(
@@ -52,18 +52,18 @@ class Samples:
         constraints: Constraints,
         start: np.ndarray,
         resample: tuple[int, int],
-        is_default: bool,
+        subsample: bool,
     ) -> np.ndarray:
         """The learners' graphs on the bootstrap resample (seed, number).
 
         The resamples take the copies in turn, so that the fusion also averages over the imputations.
         """
-        (n_copies, _, n_rows) = self.codes.shape
+        n_copies, _, n_rows = self.codes.shape
         random = np.random.default_rng(resample)
         copy = resample[1] % n_copies
-        rows = random.integers(n_rows, size=min(n_rows, MOST_RESAMPLED) if is_default else n_rows)
+        rows = random.integers(n_rows, size=min(n_rows, MOST_RESAMPLED) if subsample else n_rows)
         scored = tested = self._workspace("scored", copy, rows)
-        if is_default:
+        if subsample:
             # Repeated rows double G², so that any large table looks dependent. These tests see each row once.
             distinct = random.choice(
                 n_rows, min(ceil(DISTINCT * n_rows), MOST_TESTED), replace=False, shuffle=False
@@ -76,6 +76,7 @@ class Samples:
     def _workspace(self, name: str, copy: int, rows: np.ndarray) -> Statistics:
         if not hasattr(self._thread, name):
             setattr(self._thread, name, make_statistics(self.codes[0, :, : len(rows)], self.arity))
+        statistics = getattr(self._thread, name)
         # Sorted rows are read in memory order.
-        load_rows(statistics := getattr(self._thread, name), self.codes[copy], np.sort(rows))
+        load_rows(statistics, self.codes[copy], np.sort(rows))
         return statistics

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral
 
+from mindmerge_core.checks import check_choice, check_number
 from mindmerge_core.errors import InputError
 
 LEARNERS = ("bic", "bdeu", "bdla", "mmhc", "h2pc")
@@ -12,13 +13,14 @@ CYCLE_BREAKERS = ("cbamn", "dfs", "weakest")
 MAX_RESAMPLES = 2000
 # The default method selects variables only above this many.
 MOST_UNSELECTED = 40
-# The default method thresholds a pair's credibility. The others threshold an arc's weight, as published.
 CREDIBILITY_THRESHOLD = 0.02
 WEIGHT_THRESHOLD = 0.85
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A method by name, and its numbers. The properties say what the method does at each step."""
+
     method: str = "mindmerge"
     resamples: int = 50
     threshold: float | None = None
@@ -37,33 +39,79 @@ class Settings:
             )
         if not isinstance(self.resamples, Integral) or not 1 <= self.resamples <= MAX_RESAMPLES:
             raise InputError(
-                f"The number of resamples must be from 1 to {MAX_RESAMPLES}, not {self.resamples}."
+                f"The number of resamples must be from 1 to {MAX_RESAMPLES}, not {self.resamples!r}."
             )
         if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
-        if not (self.lambda1 > 0 and self.lambda2 >= 0 and self.cutoff >= 0):
+            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
+        check_choice("setting select", self.select, (None, True, False))
+        check_number("setting λ₁", self.lambda1)
+        check_number("setting λ₂", self.lambda2)
+        check_number("threshold", self.cutoff)
+        if self.lambda1 <= 0 or self.lambda2 < 0 or self.cutoff < 0:
             raise InputError("λ₁ must be above 0, and λ₂ and the threshold at least 0.")
-        if self.method == "mindmerge" and self.cutoff > 1:
+        if self.thresholds_credibility and self.cutoff > 1:
             raise InputError("The default method's threshold is a credibility, from 0 to 1.")
 
     @property
-    def cutoff(self) -> float:
-        default = CREDIBILITY_THRESHOLD if self.method == "mindmerge" else WEIGHT_THRESHOLD
-        return default if self.threshold is None else self.threshold
+    def _is_default(self) -> bool:
+        return self.method == "mindmerge"
+
+    @property
+    def grades_bands(self) -> bool:
+        """Whether bands get extra cuts where the outcome supports them."""
+        return self._is_default
+
+    def selects_among(self, n_variables: int) -> bool:
+        if self.select is not None:
+            return self.select
+        return not self._is_default or n_variables > MOST_UNSELECTED
+
+    @property
+    def ignores_column_order(self) -> bool:
+        """The published learners break ties by column position instead."""
+        return self._is_default
 
     @property
     def learners(self) -> tuple[str, ...]:
         learner = self.method.removesuffix("-en")
         return (learner,) if learner in LEARNERS else LEARNERS
 
-    def selects_among(self, n_variables: int) -> bool:
-        by_method = self.method != "mindmerge" or n_variables > MOST_UNSELECTED
-        return by_method if self.select is None else self.select
+    @property
+    def is_resampled(self) -> bool:
+        return self.method not in (*LEARNERS, "het-en")
+
+    @property
+    def subsamples_rows(self) -> bool:
+        """Whether resamples are bounded in size, and independence tests see each row at most once."""
+        return self._is_default
 
     @property
     def has_threshold(self) -> bool:
         return self.method not in (*LEARNERS, "voting")
 
     @property
-    def is_resampled(self) -> bool:
-        return self.method not in (*LEARNERS, "het-en")
+    def thresholds_credibility(self) -> bool:
+        """Whether the threshold is on a pair's credibility. As published, it is on an arc's weight."""
+        return self._is_default
+
+    @property
+    def cutoff(self) -> float:
+        """The threshold in force."""
+        if self.threshold is not None:
+            return self.threshold
+        return CREDIBILITY_THRESHOLD if self.thresholds_credibility else WEIGHT_THRESHOLD
+
+    @property
+    def searches_orders(self) -> bool:
+        """Whether a search over orders, on all rows, starts the learners off and picks among their arcs."""
+        return self._is_default
+
+    @property
+    def drops_unsupported_arcs(self) -> bool:
+        """Whether an arc must hold on the rows where both of its ends were observed."""
+        return self._is_default
+
+    @property
+    def models_outcome(self) -> bool:
+        """Whether a two-state outcome gets predictive parents, and a logistic table if that does better."""
+        return self._is_default

@@ -102,9 +102,8 @@ def _sum_cells(statistics: Statistics, variables: np.ndarray, which: int) -> flo
     if is_split_by(counter, variables):
         cells = counter.group_sizes[len(variables), : counter.n_groups[len(variables)]]
     else:
-        cells = counter.cells[
-            : tabulate(counter, variables[:-1], variables[-1]) * counter.arity[variables[-1]]
-        ]
+        n_groups = tabulate(counter, variables[:-1], variables[-1])
+        cells = counter.cells[: n_groups * counter.arity[variables[-1]]]
     entropy = _look_up_and_add(gamma.n_log_n, cells)
     dirichlet = 0.0
     if which == ENTROPY_SUM:

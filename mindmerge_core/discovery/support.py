@@ -18,12 +18,12 @@ def drop_unsupported(
     dag = dag.copy()
     for child in range(len(dag)):
         while True:
-            doubtful = [
-                p
-                for p in np.flatnonzero(dag[:, child] & ~required[:, child]).tolist()
-                if not observed[[p, child]].all()
+            optional = np.flatnonzero(dag[:, child] & ~required[:, child]).tolist()
+            doubtful = [parent for parent in optional if not observed[[parent, child]].all()]
+            gains = [
+                _gain(dag, copies, observed[parent] & observed[child], arity, parent, child)
+                for parent in doubtful
             ]
-            gains = [_gain(dag, copies, observed[p] & observed[child], arity, p, child) for p in doubtful]
             if min(gains, default=1.0) > 0:
                 break
             dag[doubtful[int(np.argmin(gains))], child] = False
@@ -37,7 +37,7 @@ def _gain(
         return -np.inf
     family = [child, parent, *(other for other in np.flatnonzero(dag[:, child]).tolist() if other != parent)]
     tables = (make_statistics(copy[family][:, rows], arity[family]) for copy in copies)
-    without, with_parent = np.mean(
-        [score_subsets(t, 0, np.array([1]), np.arange(2, len(family)), MAX_PARENTS) for t in tables], axis=0
-    )
+    other_parents = np.arange(2, len(family))
+    by_copy = [score_subsets(table, 0, np.array([1]), other_parents, MAX_PARENTS) for table in tables]
+    without, with_parent = np.mean(by_copy, axis=0)
     return float(with_parent - without)

@@ -121,7 +121,8 @@ def _rescore(statistics: Statistics, search: Search, child: int) -> None:
     current = family_score(statistics, score, child, parents[:k])
     arity = statistics.counter.arity
     room = MAX_TABLE_CELLS / (n_configurations(statistics, parents[:k]) * arity[child])
-    for source in range(len(search.arcs) if k < constraints.max_parents else 0):
+    n_sources = len(search.arcs) if k < constraints.max_parents else 0
+    for source in range(n_sources):
         if constraints.allowed[source, child] and not search.arcs[source, child] and arity[source] <= room:
             parents[k] = source
             search.add_gain[source, child] = (

@@ -21,15 +21,21 @@ class Layout(NamedTuple):
 def make_layout(parents: Sequence[Sequence[int]], arity: np.ndarray) -> Layout:
     appearances: list[list[tuple[int, int]]] = [[] for _ in arity]
     sizes = []
-    for child, own in enumerate(parents):
+    for child in range(len(parents)):
         stride = 1
-        for member in reversed([*own, child]):
+        for member in reversed([*parents[child], child]):
             appearances[member].append((child, stride))
             stride *= int(arity[member])
         sizes.append(stride)
     families, strides = np.array([entry for entries in appearances for entry in entries]).T.copy()
     first_family = np.cumsum([0, *map(len, appearances)])
-    return Layout(arity.astype(np.int64), np.cumsum([0, *sizes]), first_family, families, strides)
+    return Layout(
+        arity=arity.astype(np.int64),
+        starts=np.cumsum([0, *sizes]),
+        first_family=first_family,
+        families=families,
+        strides=strides,
+    )
 
 
 @compiled

@@ -1,5 +1,8 @@
 """Choosing and fitting the outcome's model: a plain table, or a logistic one with or without pair terms."""
 
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
 from math import prod
 
 import numpy as np
@@ -37,47 +40,39 @@ class OutcomeFitter:
         if _AMPLE * prod(self.shape) <= len(self.events):
             return {}
         specification = Specification(self.shape, self.ordered, WORKING_PENALTY)
-        self.coefficients = regression.fit(
-            specification, copy[None, self.parents], self.events, self.coefficients
-        )
-        return {
-            self.child: Logistic(specification.terms, self.coefficients, np.empty(0)).table(
-                self.shape, self.event
-            )
-        }
+        states = copy[None, self.parents]
+        self.coefficients = regression.fit(specification, states, self.events, self.coefficients)
+        logistic = Logistic(specification.terms, self.coefficients, covariance=np.empty(0))
+        return {self.child: logistic.table(self.shape, self.event)}
 
     def choose(self, copies: np.ndarray) -> Logistic | None:
         """The logistic model with the lowest leave-one-out log loss; None if a plain table does as well."""
         if not self.parents:
             return None
         states = copies[:, self.parents]
-        tried = dict[Specification, tuple[float, np.ndarray]]()
+        fitted: dict[Specification, np.ndarray] = {}
 
+        @cache
         def loss(specification: Specification) -> float:
-            if specification not in tried:
-                coefficients = regression.fit(specification, states[:1], self.events, self.coefficients)
-                tried[specification] = (
-                    regression.left_out_loss(specification, states[0], self.events, coefficients),
-                    coefficients,
-                )
-            return tried[specification][0]
+            fitted[specification] = regression.fit(specification, states[:1], self.events, self.coefficients)
+            return regression.left_out_loss(specification, states[0], self.events, fitted[specification])
 
         best = min((Specification(self.shape, self.ordered, penalty) for penalty in PENALTIES), key=loss)
-        self.coefficients = tried[best][1]
-        if 0 < (sum(self.shape) ** 2 - sum(size**2 for size in self.shape)) // 2 <= MOST_COEFFICIENTS:
+        self.coefficients = fitted[best]
+        n_pair_coefficients = sum(first * second for first, second in combinations(self.shape, 2))
+        if 0 < n_pair_coefficients <= MOST_COEFFICIENTS:
             for penalty in INTERACTION_PENALTIES:
-                richer = Specification(self.shape, self.ordered, best.penalty, penalty)
+                richer = replace(best, interaction_penalty=penalty)
                 if loss(richer) > loss(best) + NEAR_TIE:
                     break
                 best = richer
         if self._plain_loss(copies[0]) <= loss(best) + NEAR_TIE:
             return None
-        coefficients = regression.fit(best, states, self.events, tried[best][1])
+        coefficients = regression.fit(best, states, self.events, fitted[best])
         return regression.with_covariance(best, states, self.events, coefficients)
 
     def _plain_loss(self, copy: np.ndarray) -> float:
         counts = count_family(copy, [*self.parents, self.child], self.arity)
-        left_out = (counts - 1 + prior_counts(counts)) / (
-            counts.sum(axis=-1, keepdims=True) - 1 + prior_weight(2)
-        ).clip(1e-9)
+        row_sizes = counts.sum(axis=-1, keepdims=True) - 1 + prior_weight(2)
+        left_out = (counts - 1 + prior_counts(counts)) / row_sizes.clip(1e-9)
         return float(-(counts[counts > 0] * np.log(left_out[counts > 0])).sum())

@@ -42,15 +42,14 @@ def choose_parents(
     if not len(allowed) or not events.var():
         return parents, stability
     features = {v: _features(codes[v], arity[v], ordered[v]) for v in allowed.tolist()}
-    alone = [np.inf if v in parents else _strength(own, events) for v, own in features.items()]
+    alone = [np.inf if v in parents else _strength(features[v], events) for v in features]
     candidates = allowed[np.argsort(np.negative(alone), kind="stable")[:MOST_CANDIDATES]]
     regression = _Regression([features[v] for v in candidates], events)
     chosen = runner.map(
         "Choosing the outcome's parents", lambda n: regression.select((seed, n)), range(RESAMPLES)
     )
-    stability[candidates] = (
-        np.bincount(np.concatenate(chosen).astype(int), minlength=len(candidates)) / RESAMPLES
-    )
+    times_chosen = np.bincount(np.concatenate(chosen).astype(int), minlength=len(candidates))
+    stability[candidates] = times_chosen / RESAMPLES
     products = regression.products(np.ones(len(events)))
     for position in np.flatnonzero(np.isin(candidates, parents)).tolist():
         products = regression.adjusted(products, position)
@@ -91,17 +90,15 @@ class _Regression:
     """
 
     def __init__(self, features: list[np.ndarray], events: np.ndarray) -> None:
-        sizes = np.array([len(own) for own in features])
+        sizes = np.array([len(block) for block in features])
         self.n_rows = len(events)
         self.freedom = sizes.clip(1)
         # Short blocks are padded with an all-zero column, so that all can be solved at once.
         self.design = np.vstack([*features, np.zeros_like(events), events]).T.copy()
-        self.blocks = np.array(
-            [
-                [*range(end - size, end), *[-2] * (self.freedom.max() - size)]
-                for end, size in zip(np.cumsum(sizes), sizes, strict=True)
-            ]
-        )
+        zero_column = self.design.shape[1] - 2
+        self.blocks = np.full((len(sizes), self.freedom.max()), zero_column)
+        for block, end, size in zip(self.blocks, np.cumsum(sizes), sizes, strict=True):
+            block[:size] = np.arange(end - size, end)
 
     def products(self, weights: np.ndarray) -> np.ndarray:
         root = np.sqrt(weights[weights > 0], dtype=np.float32)
@@ -111,20 +108,20 @@ class _Regression:
 
     def evidence(self, products: np.ndarray) -> np.ndarray:
         """Each variable's χ², given those adjusted for. The unit ridge absorbs repeated features."""
-        own = products[self.blocks[:, :, None], self.blocks[:, None, :]] + np.eye(self.blocks.shape[1])
+        gram = products[self.blocks[:, :, None], self.blocks[:, None, :]] + np.eye(self.blocks.shape[1])
         cross = products[self.blocks, -1]
-        explained = (cross * np.linalg.solve(own, cross[..., None])[..., 0]).sum(axis=1)
+        explained = (cross * np.linalg.solve(gram, cross[..., None])[..., 0]).sum(axis=1)
         return self.n_rows * explained / max(products[-1, -1], 1e-9)
 
     def adjusted(self, products: np.ndarray, variable: int) -> np.ndarray:
         block = self.blocks[variable]
-        own = products[np.ix_(block, block)] + np.eye(len(block))
-        return products - products[:, block] @ np.linalg.solve(own, products[block])
+        gram = products[np.ix_(block, block)] + np.eye(len(block))
+        return products - products[:, block] @ np.linalg.solve(gram, products[block])
 
     def select(self, resample: tuple[int, int]) -> list[int]:
         rows = np.random.default_rng(resample).integers(self.n_rows, size=self.n_rows)
         products = self.products(np.bincount(rows, minlength=self.n_rows))
-        chosen = list[int]()
+        chosen: list[int] = []
         while len(chosen) < MOST_PARENTS:
             # Akaike's 2 for each parameter, and 1 for the noise that resampling adds.
             gains = self.evidence(products) - 3 * self.freedom

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.measures.prediction import calibration_line
+from mindmerge_core.network.logistic import two_state_table
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
 
@@ -19,21 +20,20 @@ def recalibrated(network: Network, risks_of: Callable[[Network], np.ndarray], ev
     """The network whose outcome has the log odds a + b × its own, with a and b fitted to these patients."""
     assert network.outcome
     node = network.nodes[network.outcome.name]
-    updated = network
     if len(node.variable.states) != 2:
         raise InputError("Only an outcome with two states can be recalibrated.")
+    event = node.variable.states.index(network.outcome.event)
+    updated = network
     intercept = 0.0
     slope = 1.0
     for _ in range(ROUNDS):
-        line = calibration_line(events, risks_of(updated))
-        if not line[1].value > 0:
+        shift, scale = calibration_line(events, risks_of(updated))
+        if not scale.value > 0:
             raise InputError("The risks don't rise with the outcome there, so recalibration can't help.")
-        intercept = line[0].value + line[1].value * intercept
-        slope = line[1].value * slope
-        influence = np.array([each.influence for each in line])
-        changed = _transformed(
-            node, node.variable.states.index(network.outcome.event), intercept, slope, influence @ influence.T
-        )
+        intercept = shift.value + scale.value * intercept
+        slope = scale.value * slope
+        influence = np.array([shift.influence, scale.influence])
+        changed = _transformed(node, event, intercept, slope, influence @ influence.T)
         updated = replace(network, nodes={**network.nodes, node.name: changed})
     return updated
 
@@ -41,9 +41,10 @@ def recalibrated(network: Network, risks_of: Callable[[Network], np.ndarray], ev
 def _transformed(node: Node, event: int, intercept: float, slope: float, covariance: np.ndarray) -> Node:
     if node.logistic is None:
         risk = expit(intercept + slope * logit(node.table[..., event]))
-        return replace(node, table=np.stack([1 - risk, risk] if event else [risk, 1 - risk], axis=-1))
+        return replace(node, table=two_state_table(risk, event))
     constant = np.arange(len(node.logistic.coefficients)) == 0
-    coefficients = slope * node.logistic.coefficients + intercept * constant
+    coefficients = slope * node.logistic.coefficients
+    coefficients[constant] += intercept
     # The intervals widen by the doubt about the correction itself.
     by_line = np.column_stack([constant, coefficients])
     logistic = replace(

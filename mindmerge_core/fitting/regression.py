@@ -26,8 +26,11 @@ class Specification:
 
     @property
     def terms(self) -> tuple[tuple[int, ...], ...]:
-        orders = range(2 if self.interaction_penalty is None else 3)
-        return tuple(term for order in orders for term in combinations(range(len(self.shape)), order))
+        parents = range(len(self.shape))
+        main_effects = ((), *combinations(parents, 1))
+        if self.interaction_penalty is None:
+            return main_effects
+        return (*main_effects, *combinations(parents, 2))
 
     def columns(self, parents: np.ndarray) -> np.ndarray:
         """`[row, term]` -> the coefficient that `parents[parent, row]` switch on."""
@@ -35,9 +38,8 @@ class Specification:
         start = 0
         for number, term in enumerate(self.terms):
             shape = [self.shape[axis] for axis in term]
-            columns[:, number] = start + (
-                np.ravel_multi_index(tuple(parents[list(term)]), shape) if term else 0
-            )
+            cell = np.ravel_multi_index(tuple(parents[list(term)]), shape) if term else 0
+            columns[:, number] = start + cell
             start += prod(shape)
         return columns
 
@@ -46,9 +48,8 @@ class Specification:
         for size, is_ordered in zip(self.shape, self.ordered, strict=True):
             # Neighbouring bands have similar effects, so a band with few patients leans on the next one.
             steps = np.diff(np.eye(size), axis=0)
-            blocks.append(
-                self.penalty * (steps.T @ steps + 0.1 * np.eye(size) if is_ordered else np.eye(size))
-            )
+            structure = steps.T @ steps + 0.1 * np.eye(size) if is_ordered else np.eye(size)
+            blocks.append(self.penalty * structure)
         for first, second in self.terms[len(self.shape) + 1 :]:
             blocks.append((self.interaction_penalty or 0) * np.eye(self.shape[first] * self.shape[second]))
         return block_diag(*blocks)
@@ -80,10 +81,12 @@ def fit(
         step = cho_solve(cho_factor(information + precision), gradient)
         if step @ gradient < 1e-3:
             return coefficients + step
-        while (trial := loss(coefficients + step))[0] > current and np.abs(step).max() > 1e-9:
+        reached, odds = loss(coefficients + step)
+        while reached > current and np.abs(step).max() > 1e-9:
             step /= 2
+            reached, odds = loss(coefficients + step)
         coefficients = coefficients + step
-        (current, odds) = trial
+        current = reached
     return coefficients
 
 
@@ -117,10 +120,10 @@ def with_covariance(
         residuals = (events[:, None] - risks.reshape(-1, n_copies))[varies]
         hidden = _score_spread(columns[varies], residuals, size)
         shares, directions = eigh(hidden, information + precision)
-        return Logistic(
-            specification.terms, coefficients, directions / (1 - shares.clip(0, _MOST_HIDDEN)) @ directions.T
-        )
-    return Logistic(specification.terms, coefficients, np.linalg.inv(information + precision))
+        covariance = directions / (1 - shares.clip(0, _MOST_HIDDEN)) @ directions.T
+    else:
+        covariance = np.linalg.inv(information + precision)
+    return Logistic(specification.terms, coefficients, covariance)
 
 
 def _score_spread(columns: np.ndarray, residuals: np.ndarray, size: int) -> np.ndarray:
@@ -130,9 +133,8 @@ def _score_spread(columns: np.ndarray, residuals: np.ndarray, size: int) -> np.n
     for start in range(0, n_rows, 4096):
         part = slice(start, start + 4096)
         cells = (columns[part] + size * np.arange(len(columns[part]))[:, None, None]).ravel()
-        sums = np.bincount(cells, np.repeat(residuals[part], n_terms), len(columns[part]) * size).reshape(
-            -1, size
-        )
+        sums = np.bincount(cells, np.repeat(residuals[part], n_terms), len(columns[part]) * size)
+        sums = sums.reshape(-1, size)
         squares -= sums.T @ sums / n_copies
     return squares / (n_copies - 1)
 

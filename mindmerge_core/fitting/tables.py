@@ -30,9 +30,8 @@ def fit_network(
     for child, variable in enumerate(training.variables):
         names = tuple(training.variables[parent].name for parent in parents[child])
         if fitter and child == fitter.child and (logistic := fitter.choose(copies)):
-            nodes[variable.name] = Node(
-                variable, names, logistic.table(fitter.shape, fitter.event), logistic=logistic
-            )
+            table = logistic.table(fitter.shape, fitter.event)
+            nodes[variable.name] = Node(variable, names, table, logistic=logistic)
         else:
             counts = count_family(training.codes, [*parents[child], child], training.arity)
             nodes[variable.name] = Node(variable, names, smooth(expected[child]), counts)
@@ -40,7 +39,7 @@ def fit_network(
 
 
 def _expected_counts(
-    training: Training, parents: list[list[int]], fitter: "OutcomeFitter | None", seed: int, runner: Runner
+    training: Training, parents: list[list[int]], fitter: OutcomeFitter | None, seed: int, runner: Runner
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Each family's counts with the blanks filled in as the network expects, and some of the filled copies.
 
@@ -48,13 +47,14 @@ def _expected_counts(
     """
     arity = training.arity
     blank = np.ascontiguousarray(training.codes.T < 0)
-    families = [[*own, child] for child, own in enumerate(parents)]
+    families = [[*parents[child], child] for child in range(len(parents))]
     counts = [
         np.mean([count_family(copy, family, arity) for copy in training.copies], axis=0)
         for family in families
     ]
     if not blank.any():
         return counts, training.copies
+    shapes = [table.shape for table in counts]
     layout = make_layout(parents, arity)
     chains = training.copies.transpose(0, 2, 1).copy()
     n_blanks = int(blank.sum())
@@ -62,24 +62,25 @@ def _expected_counts(
     total = np.zeros(layout.starts[-1])
     kept = []
 
-    def split(flat: np.ndarray) -> list[np.ndarray]:
-        return [
-            part.reshape(old.shape)
-            for part, old in zip(np.split(flat, layout.starts[1:-1]), counts, strict=True)
-        ]
+    def by_family(flat: np.ndarray) -> list[np.ndarray]:
+        parts = np.split(flat, layout.starts[1:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
     def redraw(tables: np.ndarray, chain: int) -> np.ndarray:
         return sweep(layout, tables, chains[chain], blank, randoms[chain].random(n_blanks))
 
     for number in range(SWEEPS):
         runner.progress.begin("Fitting the tables around the blanks", SWEEPS, done=number)
-        by_model = fitter.working_table(chains[number % len(chains)].T) if fitter else {}
-        tables = np.concatenate(
-            [(by_model[c] if c in by_model else smooth(own)).ravel() for c, own in enumerate(counts)]
-        )
-        drawn = runner.quietly().map("", partial(redraw, tables), range(len(chains)))
-        counts = split(flat := np.mean(drawn, axis=0))
-        total += flat * (number >= BURN_IN)
-        if fitter and number >= BURN_IN and (SWEEPS - 1 - number) % THINNING == 0:
-            kept.append(chains.transpose(0, 2, 1).copy())
-    return split(total / (SWEEPS - BURN_IN)), np.concatenate(kept or [training.copies])
+        modelled = fitter.working_table(chains[number % len(chains)].T) if fitter else {}
+        tables = [
+            modelled[child] if child in modelled else smooth(counts[child]) for child in range(len(counts))
+        ]
+        flat_tables = np.concatenate([table.ravel() for table in tables])
+        by_chain = runner.quietly().map("", partial(redraw, flat_tables), range(len(chains)))
+        flat_counts = np.mean(by_chain, axis=0)
+        counts = by_family(flat_counts)
+        if number >= BURN_IN:
+            total += flat_counts
+            if fitter and (SWEEPS - 1 - number) % THINNING == 0:
+                kept.append(chains.transpose(0, 2, 1).copy())
+    return by_family(total / (SWEEPS - BURN_IN)), np.concatenate(kept or [training.copies])

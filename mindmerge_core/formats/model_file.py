@@ -232,7 +232,7 @@ def _node(
         size = len(coefficients)
         upper = _array(archive, f"{folder}/covariance", size * (size + 1) // 2)
         covariance = np.empty((size, size))
-        (rows, columns) = np.triu_indices(size)
+        rows, columns = np.triu_indices(size)
         covariance[rows, columns] = covariance[columns, rows] = upper
         logistic = Logistic(tuple(map(tuple, entry["terms"])), coefficients, covariance)
         return Node(

@@ -27,16 +27,19 @@ class Measure(NamedTuple):
             return Estimate(value, value - spread, value + spread)
         if not 0 < value < 1:
             return Estimate(value, np.nan, np.nan)
-        return Estimate(
-            value, *(float(expit(logit(value) + sign * spread / (value * (1 - value)))) for sign in (-1, 1))
-        )
+        spread /= value * (1 - value)
+        return Estimate(value, float(expit(logit(value) - spread)), float(expit(logit(value) + spread)))
 
 
 def flattened(estimates: dict[str, Estimate]) -> dict[str, float | None]:
     """As JSON has them: `auc`, `auc_low`, `auc_high` and so on, with null for what is undefined."""
-    ends = ("", "_low", "_high")
-    return {
-        name + end: x if np.isfinite(x) else None
-        for name, own in estimates.items()
-        for end, x in zip(ends, own, strict=True)
-    }
+    flat = {}
+    for name, estimate in estimates.items():
+        flat[name] = finite_or_none(estimate.value)
+        flat[f"{name}_low"] = finite_or_none(estimate.low)
+        flat[f"{name}_high"] = finite_or_none(estimate.high)
+    return flat
+
+
+def finite_or_none(number: float) -> float | None:
+    return float(number) if np.isfinite(number) else None

@@ -23,7 +23,8 @@ def compelled_arcs(dag: np.ndarray, known: np.ndarray | None = None) -> np.ndarr
         changed = False
         for a, b in np.argwhere(dag & ~compelled):
             if _follows(a, b, dag, compelled, apart):
-                compelled[a, b] = changed = True
+                compelled[a, b] = True
+                changed = True
     return compelled
 
 
@@ -55,10 +56,10 @@ def recovery(learned: np.ndarray, truth: np.ndarray) -> Recovery:
     found = int(learned.sum())
     real = int(truth.sum())
     return Recovery(
-        right / max(real, 1),
-        right / max(found, 1),
-        2 * right / max(found + real, 1),
-        cpdag_distance(learned, truth),
+        recall=right / max(real, 1),
+        precision=right / max(found, 1),
+        f1=2 * right / max(found + real, 1),
+        cpdag_distance=cpdag_distance(learned, truth),
     )
 
 

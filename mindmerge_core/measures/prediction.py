@@ -45,13 +45,19 @@ def average_precision(events: np.ndarray, risks: np.ndarray) -> Measure:
     precision = np.cumsum(hits) / flagged
     value = precision @ hits / hits.sum()
     # A row also moves the precision at every lower risk.
-    gain, loss = (np.cumsum((hits * part / flagged)[::-1])[::-1][place] for part in (1, precision))
-    return Measure(value, (events * (precision[place] - value + gain) - loss) / hits.sum())
+    gain = _sums_from_the_end(hits / flagged)[place]
+    loss = _sums_from_the_end(hits * precision / flagged)[place]
+    as_event = np.where(events, precision[place] - value + gain, 0)
+    return Measure(value, (as_event - loss) / hits.sum())
+
+
+def _sums_from_the_end(values: np.ndarray) -> np.ndarray:
+    return np.cumsum(values[::-1])[::-1]
 
 
 def share(flags: np.ndarray, among: np.ndarray) -> Measure:
     value = flags[among].mean() if among.any() else np.nan
-    return Measure(value, among * (flags - value) / max(among.sum(), 1))
+    return Measure(value, np.where(among, flags - value, 0) / max(among.sum(), 1))
 
 
 def brier(events: np.ndarray, risks: np.ndarray) -> Measure:
@@ -65,14 +71,16 @@ def log_odds(risks: np.ndarray) -> np.ndarray:
 def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Measure]:
     """The maximum-likelihood coefficient of each of `design[term, row]`. NaN if there is no single best."""
     weights = np.zeros(len(design))
-    signs = 2.0 * events - 1
+    signs = np.where(events, 1.0, -1.0)
     for _ in range(60):
-        fitted = expit(odds := weights @ design + offset)
+        odds = weights @ design + offset
+        fitted = expit(odds)
         information = design * (fitted * (1 - fitted)) @ design.T
         if np.linalg.cond(information) > 1e12:
             break
         influence = np.linalg.solve(information, design * (events - fitted))
-        if np.abs(step := influence.sum(axis=1)).max() < 1e-8:
+        step = influence.sum(axis=1)
+        if np.abs(step).max() < 1e-8:
             return [Measure(*pair) for pair in zip(weights, influence, strict=True)]
         while log_expit(signs * (odds + step @ design)).sum() < log_expit(signs * odds).sum() - 1e-9:
             step /= 2
@@ -99,9 +107,8 @@ class Deciles(NamedTuple):
 
 def deciles(events: np.ndarray, risks: np.ndarray) -> Deciles:
     """Equal risks stay together, so there can be fewer than ten groups."""
-    group = np.unique(np.searchsorted(np.quantile(risks, np.arange(1, 10) / 10), risks), return_inverse=True)[
-        1
-    ]
+    limits = np.quantile(risks, np.arange(1, 10) / 10)
+    _, group = np.unique(np.searchsorted(limits, risks), return_inverse=True)
     return Deciles(np.bincount(group), np.bincount(group, events), np.bincount(group, risks), group)
 
 
@@ -121,10 +128,13 @@ def youden_threshold(events: np.ndarray, risks: np.ndarray) -> float:
 
 def net_benefit(events: np.ndarray, risks: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """Vickers and Elkin (2006): true alarms less false ones weighted by the threshold's odds, per patient."""
-    hits, false = (
-        len(own) - np.searchsorted(np.sort(own), thresholds) for own in (risks[events], risks[~events])
-    )
-    return (hits - false * thresholds / (1 - thresholds)) / len(events)
+    true_alarms = _count_at_least(risks[events], thresholds)
+    false_alarms = _count_at_least(risks[~events], thresholds)
+    return (true_alarms - false_alarms * thresholds / (1 - thresholds)) / len(events)
+
+
+def _count_at_least(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    return len(values) - np.searchsorted(np.sort(values), thresholds)
 
 
 def risk_measures(

@@ -102,7 +102,7 @@ def _with_predictors(
     training: Training, causal: np.ndarray, constraints: Constraints, seed: int, runner: Runner
 ) -> tuple[np.ndarray, dict[str, float]]:
     """The graph with the outcome's predictive parents, and how often each variable was chosen as one."""
-    (child, event) = training.locate_outcome()
+    child, event = training.locate_outcome()
     dag = causal.copy()
     parents, shares = choose_parents(
         training.codes,

@@ -75,7 +75,7 @@ def _raw_values(
     bands: Bands, codes: np.ndarray, entry: dict[str, Any], random: np.random.Generator
 ) -> np.ndarray:
     """Values that a laboratory could print, thinning out towards the ends of their span."""
-    (low, high) = entry["span"]
+    low, high = entry["span"]
     step = 10.0 ** -entry["decimals"]
     grid = np.arange(low, high + step / 2, step).round(entry["decimals"])
     density = np.minimum(grid - low, high - grid) + (high - low) / 20

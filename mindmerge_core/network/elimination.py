@@ -49,14 +49,16 @@ class Contraction:
         return self.factors[-1].values
 
     def gradients(self, seed: np.ndarray) -> list[np.ndarray]:
-        """The derivative of Σ slope × result by each input factor, in one backward pass (Darwiche 2003)."""
+        """The derivative of Σ seed × result by each input factor, in one backward pass (Darwiche 2003)."""
         n_inputs = len(self.factors) - len(self.steps)
         gradients = {len(self.factors) - 1: seed}
         for number in reversed(range(len(self.steps))):
             step = self.steps[number]
             above = Factor(gradients.pop(n_inputs + number) / self.scales[number], step.axes)
-            for own, other in ((step.left, step.right), (step.right, step.left)):
-                gradients[own] = _multiply(above, self.factors[other], self.factors[own].axes)
+            left = self.factors[step.left]
+            right = self.factors[step.right]
+            gradients[step.left] = _multiply(above, right, left.axes)
+            gradients[step.right] = _multiply(above, left, right.axes)
         return [np.broadcast_to(gradients[i], self.factors[i].values.shape) for i in range(n_inputs)]
 
 
@@ -64,7 +66,7 @@ def contract(factors: Sequence[Factor], keep: Axes) -> Contraction:
     """Multiply two or more factors and sum out every axis but `keep`."""
     steps, _ = plan(factors, keep)
     made = list(factors)
-    scales = list[np.ndarray | float]()
+    scales: list[np.ndarray | float] = []
     for step in steps:
         values = _multiply(made[step.left], made[step.right], step.axes)
         scale: np.ndarray | float = 1.0
@@ -94,16 +96,15 @@ def plan(factors: Sequence[Factor], keep: Axes) -> tuple[tuple[Step, ...], int]:
 def _multiply(left: Factor, right: Factor, axes: Axes) -> np.ndarray:
     """An axis of `axes` that neither factor has comes out with length 1."""
     number = {axis: i for i, axis in enumerate(dict.fromkeys(left.axes + right.axes))}
+    is_large = max(left.values.size, right.values.size) > _LARGE
+    is_row_by_row = ROWS in left.axes and ROWS in right.axes
     values = np.einsum(
-        *(
-            left.values,
-            [number[axis] for axis in left.axes],
-            right.values,
-            [number[axis] for axis in right.axes],
-        ),
+        left.values,
+        [number[axis] for axis in left.axes],
+        right.values,
+        [number[axis] for axis in right.axes],
         [number[axis] for axis in axes if axis in number],
-        optimize=max(left.values.size, right.values.size) > _LARGE
-        and not (ROWS in left.axes and ROWS in right.axes),
+        optimize=is_large and not is_row_by_row,
     )
     absent = tuple(i for i, axis in enumerate(axes) if axis not in number)
     return np.expand_dims(values, absent) if absent else values
@@ -162,14 +163,18 @@ def _elimination_order(scopes: tuple[Axes, ...], size: dict[Hashable, int], keep
     order = []
     while costs:
         entry = heapq.heappop(heap)
-        if costs.get(i := entry[2]) != entry:
+        fill, _, i = entry
+        if costs.get(i) != entry:
             continue
         order.append(names[i])
         del costs[i]
         for other in around[i]:
             around[other] = (around[other] | around[i]) - {other, i}
-        # New links also lower the fill of the axes beside them.
-        for other in around[i].union(*(around[a] for a in around[i] if entry[0])) & costs.keys():
+        affected = around[i]
+        if fill:
+            # New links also lower the fill of the axes beside them.
+            affected = affected.union(*(around[a] for a in around[i]))
+        for other in affected & costs.keys():
             costs[other] = cost(other)
             heapq.heappush(heap, costs[other])
     return order

@@ -1,6 +1,8 @@
 """Why a risk is what it is, and which unknown would move it most."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -48,24 +50,31 @@ def shapley_contributions(network: Network, query: Query) -> list[Contribution]:
     k = len(names)
     if k == 0:
         return []
-    if k <= MOST_EXACT:
-        subsets = np.arange(1 << k)
-        present = (subsets[:, None] >> np.arange(k) & 1).astype(bool)
-        risks = _risks(network, query, names, present)
-        weights = np.array([1 / (k * comb(k - 1, size)) for size in range(k)] + [0])[present.sum(axis=1)]
-        changes = np.array([weights @ (risks[subsets | 1 << i] - risks) for i in range(k)])
-    else:
-        places = np.random.default_rng(SEED).permuted(np.tile(np.arange(k), (ORDERS // 2, 1)), axis=1)
-        places = np.concatenate([places, k - 1 - places])
-        present = places[:, None, :] < np.arange(k + 1)[:, None]
-        steps = np.diff(_risks(network, query, names, present.reshape(-1, k)).reshape(ORDERS, k + 1))
-        changes = np.take_along_axis(steps, places, axis=1).mean(axis=0)
-    *without, whole = _risks(network, query, names, ~np.eye(k + 1, k, dtype=bool))
-    shares = [
-        Contribution(n, float(c), bool(abs(r - whole) < _NO_CHANGE))
-        for n, c, r in zip(names, changes, without, strict=True)
+    risks_given = partial(_risks, network, query, names)
+    changes = _exact_values(risks_given, k) if k <= MOST_EXACT else _sampled_values(risks_given, k)
+    *without_each, with_all = risks_given(~np.eye(k + 1, k, dtype=bool))
+    contributions = [
+        Contribution(name, float(change), is_redundant=bool(abs(without - with_all) < _NO_CHANGE))
+        for name, change, without in zip(names, changes, without_each, strict=True)
     ]
-    return sorted(shares, key=lambda share: -abs(share.change))
+    return sorted(contributions, key=lambda contribution: -abs(contribution.change))
+
+
+def _exact_values(risks_given: Callable[[np.ndarray], np.ndarray], k: int) -> np.ndarray:
+    subsets = np.arange(1 << k)
+    present = (subsets[:, None] >> np.arange(k) & 1).astype(bool)
+    risks = risks_given(present)
+    weight_by_size = np.array([1 / (k * comb(k - 1, size)) for size in range(k)] + [0])
+    weights = weight_by_size[present.sum(axis=1)]
+    return np.array([weights @ (risks[subsets | 1 << i] - risks) for i in range(k)])
+
+
+def _sampled_values(risks_given: Callable[[np.ndarray], np.ndarray], k: int) -> np.ndarray:
+    places = np.random.default_rng(SEED).permuted(np.tile(np.arange(k), (ORDERS // 2, 1)), axis=1)
+    places = np.concatenate([places, k - 1 - places])
+    present = places[:, None, :] < np.arange(k + 1)[:, None]
+    steps = np.diff(risks_given(present.reshape(-1, k)).reshape(ORDERS, k + 1))
+    return np.take_along_axis(steps, places, axis=1).mean(axis=0)
 
 
 def _risks(network: Network, query: Query, names: list[str], present: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Exact answers: a network's tables, cut by interventions and weighted by evidence, handed to elimination."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,8 @@ from mindmerge_core.network.query import Query
 
 # Rows of a batch are grouped by which variables of the tables this large they have.
 _LARGE_TABLE = 2000
+# More variables than these would make groups too small to pay for their plans.
+_MOST_PATTERNS = 10
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -43,20 +45,15 @@ def assemble(
     Only they, the evidence and their ancestors matter: every other table sums to one.
     """
     wanted = dict.fromkeys(wanted)
-    needed = set()
-    waiting = [*wanted, *evidence]
-    while waiting:
-        if (name := waiting.pop()) not in needed:
-            needed.add(name)
-            waiting += () if name in do else network.nodes[name].parents
-    allowed = {
-        **evidence,
-        **{name: np.repeat(do[name][:, None], n_rows, axis=1) for name in do if name in needed},
-    }
+    needed = _with_ancestors(network, [*wanted, *evidence], do)
+    allowed = dict(evidence)
+    for name in do:
+        if name in needed:
+            allowed[name] = np.repeat(do[name][:, None], n_rows, axis=1)
     known = {
-        n: flags.argmax(axis=0)
-        for n, flags in allowed.items()
-        if n not in wanted and (flags.sum(axis=0) == 1).all()
+        name: flags.argmax(axis=0)
+        for name, flags in allowed.items()
+        if name not in wanted and (flags.sum(axis=0) == 1).all()
     }
     tables = [name for name in network.nodes if name in needed and name not in do]
     factors = [_table_factor(network, name, known) for name in tables]
@@ -68,15 +65,28 @@ def assemble(
                 factors.append(Factor(allowed[name].astype(float), (name, ROWS)))
             else:
                 factors.append(Factor(np.ones(network.nodes[name].table.shape[-1]), (name,)))
-    return Product([*factors, Factor(np.ones(n_rows), (ROWS,))], tables, known, likelihoods)
+    factors.append(Factor(np.ones(n_rows), (ROWS,)))
+    return Product(factors, tables, known, likelihoods)
+
+
+def _with_ancestors(network: Network, names: list[str], cut: Collection[str]) -> set[str]:
+    """In the graph without the arcs into `cut`."""
+    reached = set()
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            if name not in cut:
+                waiting.extend(network.nodes[name].parents)
+    return reached
 
 
 def _table_factor(network: Network, name: str, known: Mapping[str, np.ndarray]) -> Factor:
     node = network.nodes[name]
     family = (*node.parents, name)
-    free, fixed = (
-        [i for i, member in enumerate(family) if (member in known) == side] for side in (False, True)
-    )
+    free = [axis for axis, member in enumerate(family) if member not in known]
+    fixed = [axis for axis, member in enumerate(family) if member in known]
     if not fixed:
         return Factor(node.table, family)
     index: tuple[Any, ...] = (..., *(known[family[i]] for i in fixed))
@@ -130,27 +140,32 @@ def posteriors(network: Network, target: str, evidence: Mapping[str, np.ndarray]
     """`[row, state]` of the target for a batch of `[state, row]` evidence; NaN where a row is impossible."""
     result = np.empty((n_rows, network.nodes[target].table.shape[-1]))
     for group in _alike_rows(network, evidence, n_rows):
-        informative = {
-            name: flags for name, all_rows in evidence.items() if not (flags := all_rows[:, group]).all()
-        }
-        rows = np.arange(len(group))
-        at_once = len(group)
-        if len(group) > 1:
-            # The plan is made for the group's least complete row and its most, which is what the group needs.
-            outline = {name: flags[:, [flags.sum(axis=0).argmax()]] for name, flags in informative.items()}
-            factors = assemble(network, [target], outline, {}).factors
-            cells = plan(factors, (target, ROWS))[1] + sum(f.values.size for f in factors if ROWS in f.axes)
-            at_once = max(1, _CELLS_AT_ONCE // cells)
-        for chunk in np.split(rows, range(at_once, len(rows), at_once)):
-            part = {name: flags[:, chunk[0] : chunk[-1] + 1] for name, flags in informative.items()}
-            joint = contract(assemble(network, [target], part, {}, len(chunk)).factors, (target, ROWS)).result
+        in_group = {name: flags[:, group] for name, flags in evidence.items()}
+        informative = {name: flags for name, flags in in_group.items() if not flags.all()}
+        at_once = _rows_at_once(network, target, informative) if len(group) > 1 else 1
+        for start in range(0, len(group), at_once):
+            rows = group[start : start + at_once]
+            part = {name: flags[:, start : start + at_once] for name, flags in informative.items()}
+            product = assemble(network, [target], part, {}, len(rows))
+            joint = contract(product.factors, (target, ROWS)).result
             with np.errstate(invalid="ignore"):
-                result[group[chunk]] = (joint / joint.sum(axis=0)).T
+                result[rows] = (joint / joint.sum(axis=0)).T
     return result
+
+
+def _rows_at_once(network: Network, target: str, evidence: Mapping[str, np.ndarray]) -> int:
+    """As many as fit in memory if each variable is as uncertain as in its least certain row."""
+    outline = {name: flags[:, [flags.sum(axis=0).argmax()]] for name, flags in evidence.items()}
+    factors = assemble(network, [target], outline, {}).factors
+    _, intermediate_cells = plan(factors, (target, ROWS))
+    input_cells = sum(factor.values.size for factor in factors if ROWS in factor.axes)
+    return max(1, _CELLS_AT_ONCE // (intermediate_cells + input_cells))
 
 
 def _alike_rows(network: Network, evidence: Mapping[str, np.ndarray], n_rows: int) -> list[np.ndarray]:
     """Groups of rows in which the large tables can be indexed by the same variables."""
+    if n_rows == 0:
+        return []
     large = {
         name
         for node in network.nodes.values()
@@ -160,13 +175,9 @@ def _alike_rows(network: Network, evidence: Mapping[str, np.ndarray], n_rows: in
     patterns = [
         evidence[name].sum(axis=0) == 1 for name in network.nodes if name in large and name in evidence
     ]
-    if not patterns:
-        return [np.arange(n_rows)] if n_rows else []
-    # More patterns than these would make groups too small to pay for their plans.
-    patterns.sort(key=lambda known: -known.mean())
-    labels = sum(
-        known.astype(np.int64) << bit for bit, known in enumerate([k for k in patterns if not k.all()][:10])
-    )
-    labels = np.broadcast_to(labels, n_rows)
+    varying = sorted((known for known in patterns if not known.all()), key=lambda known: -known.mean())
+    labels = np.zeros(n_rows, np.int64)
+    for bit, known in enumerate(varying[:_MOST_PATTERNS]):
+        labels += known.astype(np.int64) << bit
     order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if n_rows else []
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

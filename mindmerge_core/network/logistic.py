@@ -27,7 +27,7 @@ class Logistic:
         # Adding the terms by their last parent keeps the sum small for as long as possible.
         ordered = sorted(zip(self.terms, self.blocks(shape), strict=True), key=lambda pair: pair[0][-1:])
         risk = np.broadcast_to(expit(sum(block for _, block in ordered)), shape)
-        return np.stack([1 - risk, risk] if event else [risk, 1 - risk], axis=-1)
+        return two_state_table(risk, event)
 
     def chain(self, by_cell: np.ndarray, window: tuple[slice, ...], shape: tuple[int, ...]) -> np.ndarray:
         """From the gradient by the log odds of the cells in `window` to that by the coefficients."""
@@ -38,9 +38,15 @@ class Logistic:
         for term, block in zip(self.terms, split_terms(gradient, self.terms, shape), strict=True):
             part = summed[term[0] if term else -1]
             for axis in range(len(shape)):
-                part = part if axis in term or part.shape[axis] == 1 else part.sum(axis=axis, keepdims=True)
+                if axis not in term and part.shape[axis] > 1:
+                    part = part.sum(axis=axis, keepdims=True)
             block[tuple(window[axis] if axis in term else slice(None) for axis in range(len(shape)))] = part
         return gradient
+
+
+def two_state_table(risk: np.ndarray, event: int) -> np.ndarray:
+    """The table in which the state at position `event` has this probability."""
+    return np.stack([1 - risk, risk] if event else [risk, 1 - risk], axis=-1)
 
 
 def split_terms(

@@ -46,7 +46,7 @@ class Network:
     def sample(self, n_rows: int, seed: int) -> np.ndarray:
         """`codes[variable, row]`, drawn from the network."""
         random = np.random.default_rng(seed)
-        codes = dict[str, np.ndarray]()
+        codes: dict[str, np.ndarray] = {}
         for name in nx.topological_sort(self.graph):
             node = self.nodes[name]
             limits = node.table.cumsum(axis=-1)[tuple(codes[parent] for parent in node.parents)]

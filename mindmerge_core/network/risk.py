@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from mindmerge_core.measures.estimate import Z_95
-from mindmerge_core.network.inference import solve
+from mindmerge_core.network.inference import Product, solve
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node, prior_weight
 from mindmerge_core.network.query import Query
@@ -18,7 +18,17 @@ from mindmerge_core.network.query import Query
 
 @dataclass(frozen=True)
 class Risk:
-    """`low` and `high` are None for a network that comes without counts."""
+    """A probability with its 95% interval.
+
+    Attributes
+    ----------
+    value : float
+        The probability, from 0 to 1.
+    low : float or None
+        The interval's lower end. None where there is no interval, as for a network without counts.
+    high : float or None
+        Its upper end.
+    """
 
     value: float
     low: float | None = None
@@ -60,39 +70,41 @@ def _with_gradients(network: Network, query: Query) -> tuple[float, dict[str, np
     by_factor = contraction.gradients((query.event[:, None] - value) / joint.sum())
     for name, gradient in zip(product.tables, by_factor, strict=False):
         node = network.nodes[name]
-        states = [
-            int(product.known[member][0]) if member in product.known else None
-            for member in (*node.parents, name)
-        ]
-        window = tuple(slice(None) if state is None else slice(state, state + 1) for state in states)
+        window = tuple(_states_in_play(product, member) for member in (*node.parents, name))
         gradients[name] = _by_parameters(network, node, gradient.reshape(node.table[window].shape), window)
     return value, gradients
+
+
+def _states_in_play(product: Product, name: str) -> slice:
+    if name not in product.known:
+        return slice(None)
+    state = int(product.known[name][0])
+    return slice(state, state + 1)
 
 
 def _by_parameters(
     network: Network, node: Node, gradient: np.ndarray, window: tuple[slice, ...]
 ) -> np.ndarray:
     if node.logistic is None:
-        gradients = np.zeros(node.table.shape)
-        gradients[window] = gradient
-        return gradients
+        by_cell = np.zeros(node.table.shape)
+        by_cell[window] = gradient
+        return by_cell
     assert network.outcome
     signs = np.where(np.array(node.variable.states) == network.outcome.event, 1.0, -1.0)[window[-1]]
     rows = node.table[window[:-1]]
-    return node.logistic.chain(
-        gradient @ signs * rows[..., 0] * rows[..., 1], window[:-1], node.table.shape[:-1]
-    )
+    by_log_odds = gradient @ signs * rows[..., 0] * rows[..., 1]
+    return node.logistic.chain(by_log_odds, window[:-1], node.table.shape[:-1])
 
 
 def _variance(network: Network, gradients: dict[str, np.ndarray]) -> float:
     total = 0.0
-    for name, slope in gradients.items():
+    for name, gradient in gradients.items():
         node = network.nodes[name]
         if node.logistic:
-            total += slope @ node.logistic.covariance @ slope
+            total += gradient @ node.logistic.covariance @ gradient
         elif node.counts is not None:
             # Each row is a multinomial sample of the patients observed in it; imputed ones don't count.
-            centred = slope - (slope * node.table).sum(axis=-1, keepdims=True)
+            centred = gradient - (gradient * node.table).sum(axis=-1, keepdims=True)
             sizes = node.counts.sum(axis=-1) + prior_weight(node.table.shape[-1])
             total += ((centred**2 * node.table).sum(axis=-1) / sizes).sum()
     return max(float(total), 0.0)

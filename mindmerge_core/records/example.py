@@ -80,7 +80,7 @@ def example_records() -> Records:
 
 def _values(test: str, strays: np.ndarray, random: np.random.Generator) -> np.ndarray:
     concept = concepts()[test]
-    (side, reach) = _TESTS[test]
+    side, reach = _TESTS[test]
     low = max(concept.normal[0], concept.typical[0])
     high = concept.normal[1]
     beyond = reach * random.uniform(0.1, 1, len(strays))

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
-from mindmerge_core.records.options import CRITERIA, check_choice
+from mindmerge_core.records.options import CRITERIA
 from mindmerge_core.records.records import DAY, HOUR, Records
 from mindmerge_core.records.track import Track
 
@@ -74,7 +75,7 @@ def onset_table(records: Records, criteria: str = "all") -> pd.DataFrame:
 def creatinine_stages(creatinine: Track) -> Track:
     """The stage that each value shows."""
     value = creatinine.value
-    (two_days, week) = (_lowest_earlier(creatinine, days * DAY) for days in (2, 7))
+    two_days, week = (_lowest_earlier(creatinine, days * DAY) for days in (2, 7))
     ratio = value / week + _RATIO_SLACK
     is_acute = (value - two_days >= 0.3 - _SLACK) | (ratio >= 1.5)
     stages = np.select(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
 
 TIME_UNITS = {"minutes": 1.0, "hours": 60.0, "days": 1440.0, "seconds": 1 / 60}
@@ -9,13 +10,6 @@ DATE_ORDERS = ("day-first", "month-first")
 CRITERIA = ("all", "creatinine", "urine")
 DESIGNS = ("landmark", "paper")
 DOWNLOADS = ("physionet2012",)
-
-
-def check_choice(what: str, chosen: object, allowed: tuple[object, ...]) -> None:
-    if chosen not in allowed:
-        raise InputError(
-            f"The {what} must be one of {', '.join(map(str, filter(None, allowed)))}, not {chosen!r}."
-        )
 
 
 @dataclass(frozen=True)

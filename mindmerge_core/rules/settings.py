@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
-from mindmerge_core.records.options import CRITERIA, check_choice
+from mindmerge_core.records.options import CRITERIA
 
 DEATH = "death"
 HOSPITAL_DEATH = "hospital-death"

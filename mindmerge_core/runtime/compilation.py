@@ -1,45 +1,16 @@
-"""Numba decorators, with a cache in the user's own folder so that a read-only install works."""
+"""Numba decorators for entry points and for the kernels that they call."""
 
-import hashlib
-import os
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending
 from numba.extending import register_jitable
-from platformdirs import user_cache_path
 
-from mindmerge_core.resources import PACKAGE
+from mindmerge_core.runtime.compile_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-@cache
-def cache_folder() -> Path | None:
-    """A folder named for all compiled sources: numba misses a change to a callee in another file."""
-    digest = hashlib.sha256()
-    for path in sorted(PACKAGE.rglob("*.py")):
-        source = path.read_bytes()
-        if b"mindmerge_core.runtime.compilation import" in source:
-            digest.update(source)
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mindmerge")
-    folder = Path(root) / f"kernels-{digest.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-def is_cached() -> bool:
-    folder = cache_folder()
-    return folder is not None and any(folder.glob("*/hpc.*.nbi"))
 
 
 def compiled(function: Function) -> Function:

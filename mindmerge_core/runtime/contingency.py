@@ -173,7 +173,8 @@ def _split_labels(counter: Counter, level: int, variable: int) -> None:
     _count_by_rows(counter, level, variable)
     made = 0
     for cell in range(counter.n_groups[level] * counter.arity[variable]):
-        size = counter.group_sizes[level + 1, made] = cells[cell]
+        size = cells[cell]
+        counter.group_sizes[level + 1, made] = size
         cells[cell] = made
         made += size > 0
     arity = np.uint64(counter.arity[variable])

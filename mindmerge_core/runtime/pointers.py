@@ -56,9 +56,10 @@ def _read_field(context: Any, builder: Any, kind: Reference, pointer: Any, name:
 
 @intrinsic
 def _address(_context: Any, state: Any) -> Any:
-    return Reference(state)(state), lambda _, builder, __, values: cgutils.alloca_once_value(
-        builder, values[0]
-    )
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return cgutils.alloca_once_value(builder, values[0])
+
+    return Reference(state)(state), generate
 
 
 @overload(by_reference, inline="always")

@@ -4,8 +4,11 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from math import ceil
+from numbers import Integral
 from typing import Any, TypeVar
 
+from mindmerge_core.checks import check_text
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.progress import Progress
 
@@ -26,8 +29,12 @@ class Runner:
     scheduler: str | None = None  # the address of a Dask scheduler
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
-            raise InputError(f"The number of jobs must be 1 or more, or -1 for all cores, not {self.jobs}.")
+        check_text("scheduler's address", self.scheduler)
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+            raise InputError(
+                "The number of jobs must be 1 or more, or -1 for all cores, -2 for all but one and so on, "
+                f"not {self.jobs!r}."
+            )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """On a cluster's worker, a task has one thread and reports to nobody."""
@@ -35,7 +42,12 @@ class Runner:
 
     @property
     def n_threads(self) -> int:
-        return available_cores() if self.jobs in (None, -1) else min(self.jobs or 1, available_cores())
+        cores = available_cores()
+        if self.jobs is None:
+            return cores
+        if self.jobs < 0:
+            return max(cores + 1 + int(self.jobs), 1)
+        return min(int(self.jobs), cores)
 
     def quietly(self) -> "Runner":
         """The same runner, for steps too small to report."""
@@ -43,7 +55,8 @@ class Runner:
 
     def inside(self, n_tasks: int) -> "Runner":
         """The runner for each of this many tasks that run side by side."""
-        return Runner(-(-self.n_threads // min(n_tasks, 1 + self.n_threads // 2)), self.quietly().progress)
+        sharing = min(n_tasks, 1 + self.n_threads // 2)
+        return Runner(ceil(self.n_threads / sharing), self.quietly().progress)
 
     def map(self, stage: str, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         queue = list(items)

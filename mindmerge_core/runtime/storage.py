@@ -7,6 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from mindmerge_core.checks import as_path
 from mindmerge_core.errors import InputError
 
 
@@ -16,10 +17,11 @@ def home() -> Path:
 
 def write_atomically(data: bytes, path: str | PathLike[str]) -> None:
     """Whatever goes wrong, the path holds either its old contents or the new ones."""
-    target = Path(path)
+    target = as_path(path)
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-            with (draft := Path(folder, "draft")).open("wb") as file:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())

@@ -55,30 +55,47 @@ class Bands:
         """Such as "normal (7–20)" and "high (>20)". The band that shows a limit without < or > holds it."""
         labels = []
         for (low, high), level in zip(pairwise((None, *self.cuts, None)), self.levels, strict=True):
-            female, male = (self._span(low, high, is_male) for is_male in (False, True))
+            female = self._span(low, high, male=False)
+            male = self._span(low, high, male=True)
             span = female if female == male else f"F {female}, M {male}"
             labels.append(f"{level} ({span})" if level else span)
         return tuple(labels)
 
     def _span(self, low: Cut | None, high: Cut | None, male: bool) -> str:
-        if low is None:
-            if high is None:
-                return "any"
-            if self.whole_numbers and high.in_upper and isfinite(self.plausible[0]):
-                return self._span(Cut(self.plausible[0], True), high, male)
-            return f"{'<' if high.in_upper else '≤'}{high.at(male):.10g}"
+        if low and high:
+            return self._between(low, high, male)
+        if high:
+            return self._below(high, male)
+        if low:
+            return self._above(low, male)
+        return "any"
+
+    def _below(self, high: Cut, male: bool) -> str:
+        if self.whole_numbers and high.in_upper and isfinite(self.plausible[0]):
+            return self._between(Cut(self.plausible[0], True), high, male)
+        sign = "<" if high.in_upper else "≤"
+        return f"{sign}{high.at(male):.10g}"
+
+    def _above(self, low: Cut, male: bool) -> str:
         start = low.at(male)
-        if high is None:
-            return f"{'' if start == self.plausible[1] else '≥' if low.in_upper else '>'}{start:.10g}"
+        if start == self.plausible[1]:
+            return f"{start:.10g}"
+        sign = "≥" if low.in_upper else ">"
+        return f"{sign}{start:.10g}"
+
+    def _between(self, low: Cut, high: Cut, male: bool) -> str:
+        start = low.at(male)
         end = high.at(male)
         is_open = high.in_upper
         if self.whole_numbers and is_open and float(end).is_integer():
-            end = end - 1
+            end -= 1
             is_open = False
         if start == end:
             return f"{start:.10g}"
+        first = f"{start:.10g}" if low.in_upper else f">{start:.10g}"
+        last = f"<{end:.10g}" if is_open else f"{end:.10g}"
         dash = "–" if low.in_upper and not is_open and start >= 0 else " to "
-        return f"{'' if low.in_upper else '>'}{start:.10g}{dash}{'<' if is_open else ''}{end:.10g}"
+        return f"{first}{dash}{last}"
 
     def with_cut(self, value: float) -> "Bands":
         """One band split in two. The value goes with the side nearer to normal, as a range's ends do."""
@@ -90,10 +107,8 @@ class Bands:
     def with_limits(self, values: list[float]) -> "Bands":
         """Bands at the user's own limits. One that lies within a single reference level keeps that name."""
         limits = sorted(set(values))
-        if not 1 <= len(limits) < MAX_BANDS or not all(
-            self.plausible[0] < v <= self.plausible[1] for v in limits
-        ):
-            low, high = self.plausible
+        low, high = self.plausible
+        if not 1 <= len(limits) < MAX_BANDS or not all(low < limit <= high for limit in limits):
             within = f", between {low:g} and {high:g}" if isfinite(low) else ""
             raise InputError(f"Give from 1 to {MAX_BANDS - 1} band limits{within}.")
         finer = self
@@ -101,10 +116,12 @@ class Bands:
             if value not in [cut.value for cut in finer.cuts]:
                 finer = finer.with_cut(value)
         kept = [position for position, cut in enumerate(finer.cuts) if cut.value in limits]
-        merged = [set(finer.levels[a + 1 : b + 1]) for a, b in pairwise((-1, *kept, len(finer.cuts)))]
         cuts = [finer.cuts[position] for position in kept]
-        levels = [m.pop() if len(m) == 1 else "" for m in merged]
-        if any(first.at(True) >= second.at(True) for first, second in pairwise(cuts)):
+        levels = []
+        for below, above in pairwise((-1, *kept, len(finer.cuts))):
+            merged = set(finer.levels[below + 1 : above + 1])
+            levels.append(merged.pop() if len(merged) == 1 else "")
+        if any(first.at(male=True) >= second.at(male=True) for first, second in pairwise(cuts)):
             cuts = [replace(cut, male_value=None) for cut in cuts]
             levels = [""] * len(levels)
         return replace(self, cuts=tuple(cuts), levels=tuple(levels))
@@ -127,24 +144,36 @@ def clinical_bands(concept: Concept, unit: Unit, knows_sex: bool) -> Bands:
     """The catalogue's bands in `unit`. It may have no cuts. Without the sex, normal is normal for either."""
 
     def convert(value: float) -> float:
-        return (
-            float(value)
-            if unit == concept.units[0]
-            else round_to(unit.from_standard(value), 4 if unit.offset else 3)
-        )
+        if unit == concept.units[0]:
+            return float(value)
+        return round_to(unit.from_standard(value), 4 if unit.offset else 3)
+
+    def end_of_normal(female: float, male: float, is_lower: bool) -> Cut:
+        if knows_sex and female != male:
+            return Cut(convert(female), in_upper=is_lower, male_value=convert(male))
+        widest = min(female, male) if is_lower else max(female, male)
+        return Cut(convert(widest), in_upper=is_lower)
 
     cuts = [Cut(convert(float(cut[1:])), in_upper=cut[0] == "<") for cut in concept.cuts]
     levels = list(concept.levels or [""] * (len(cuts) + 1))
     if concept.normal:
-        ends = zip(concept.normal, concept.normal_male or concept.normal, (min, max), strict=True)
-        for female, male, widest in ends:
-            if isfinite(female):
-                differs = knows_sex and female != male
-                value = female if differs else widest(female, male)
-                cuts.append(Cut(convert(value), widest is min, convert(male) if differs else None))
-        levels = ["low"] * isfinite(concept.normal[0]) + ["normal"] + ["high"] * isfinite(concept.normal[1])
+        female_low, female_high = concept.normal
+        male_low, male_high = concept.normal_male or concept.normal
+        levels = ["normal"]
+        if isfinite(female_low):
+            cuts.append(end_of_normal(female_low, male_low, is_lower=True))
+            levels.insert(0, "low")
+        if isfinite(female_high):
+            cuts.append(end_of_normal(female_high, male_high, is_lower=False))
+            levels.append("high")
     low, high = map(convert, concept.plausible)
-    return Bands(tuple(cuts), tuple(levels), (low, high), unit.names[0], concept.whole_numbers)
+    return Bands(
+        cuts=tuple(cuts),
+        levels=tuple(levels),
+        plausible=(low, high),
+        unit=unit.names[0],
+        whole_numbers=concept.whole_numbers,
+    )
 
 
 def adult_bands(concept: Concept, unit: Unit, knows_sex: bool) -> Bands:

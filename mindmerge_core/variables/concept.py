@@ -41,17 +41,17 @@ class Concept:
     source: str = ""
 
     def unit_named(self, name: str) -> Unit | None:
-        return next(
-            (unit for unit in self.units if _squash_unit(name) in map(_squash_unit, unit.names)), None
-        )
+        wanted = _squash_unit(name)
+        return next((unit for unit in self.units if wanted in map(_squash_unit, unit.names)), None)
 
     def units_fitting(self, median: float) -> list[Unit]:
-        ranges = {
-            unit: unit.typical or [unit.from_standard(end) for end in self.typical] for unit in self.units
-        }
-        return [
-            unit for unit, (low, high) in ranges.items() if low <= median <= high and not unit.only_if_stated
-        ]
+        """The units in which this median is typical."""
+        fitting = []
+        for unit in self.units:
+            low, high = unit.typical or [unit.from_standard(end) for end in self.typical]
+            if low <= median <= high and not unit.only_if_stated:
+                fitting.append(unit)
+        return fitting
 
 
 def _squash_unit(name: str) -> str:

@@ -59,9 +59,8 @@ class Variable:
         levels = np.array(self.bands.levels if self.bands else [""])
         if "normal" not in levels or "" in levels:
             return {}
-        sets = {level: levels == level for level in ("low", "normal", "high")} | {
-            "abnormal": levels != "normal"
-        }
+        sets = {level: levels == level for level in ("low", "normal", "high")}
+        sets["abnormal"] = levels != "normal"
         return {name: members for name, members in sets.items() if members.any()}
 
     def choices(self) -> list[str]:
@@ -83,26 +82,28 @@ class Variable:
             codes = np.where((named < 0) & blank, BLANK, named)[positions]
             return codes, codes
         named = pd.Index(self.states).get_indexer(texts)
-        as_number = (
-            np.where(blank | (codes != BLANK), codes, UNREADABLE)
-            for codes in self._band(parse_numbers(texts, self.name))
-        )
-        female, male = (np.where(named >= 0, named, codes)[positions] for codes in as_number)
-        return female, male
+
+        def by_name_or_number(banded: np.ndarray) -> np.ndarray:
+            as_number = np.where(blank | (banded != BLANK), banded, UNREADABLE)
+            return np.where(named >= 0, named, as_number)[positions]
+
+        female, male = self._band(parse_numbers(texts, self.name))
+        return by_name_or_number(female), by_name_or_number(male)
 
     def _band(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         assert self.bands
         unusable = np.where(np.isnan(values), BLANK, UNREADABLE)
         usable = self.bands.is_plausible(values)
         female = np.where(usable, self.bands.index(values), unusable)
-        return female, np.where(
-            usable, self.bands.index(values, male=True), unusable
-        ) if self.bands.by_sex else female
+        if not self.bands.by_sex:
+            return female, female
+        return female, np.where(usable, self.bands.index(values, male=True), unusable)
 
     def states_of(self, finding: Any, is_male: bool | None = None) -> np.ndarray:
         """Flags the states that a finding allows: a number, a state, a set's name, or a list of these."""
         if isinstance(finding, Iterable) and not isinstance(finding, str | Mapping):
-            if not (parts := [self.states_of(part, is_male) for part in finding]):
+            parts = [self.states_of(part, is_male) for part in finding]
+            if not parts:
                 raise InputError(f"The finding for {self.name} is an empty list.")
             return np.any(parts, axis=0)
         positions = np.arange(len(self.states))
@@ -120,15 +121,16 @@ class Variable:
     def _range_of(self, finding: Any) -> tuple[float, float]:
         """The values that a number, or a bound such as ">20", allows."""
         text = tidy(finding)
-        value = np.nan
-        if self.bands and not isinstance(finding, bool):
-            value = (
-                float(finding)
-                if isinstance(finding, Real)
-                else parse_numbers(pd.Series([text]), self.name)[0]
-            )
+        if self.bands is None or isinstance(finding, bool):
+            value = np.nan
+        elif isinstance(finding, Real):
+            value = float(finding)
+        else:
+            value = parse_numbers(pd.Series([text]), self.name)[0]
         if self.bands is None or not np.isfinite(value):
-            choices = [*["a number"] * bool(self.bands), *self.state_sets(), *self.states]
+            choices = [*self.state_sets(), *self.states]
+            if self.bands:
+                choices.insert(0, "a number")
             raise InputError(f"{text!r} is not a state of {self.name}. Give one of: {'; '.join(choices)}.")
         if not self.bands.is_plausible(np.array(value)):
             low, high = self.bands.plausible
@@ -136,4 +138,8 @@ class Variable:
             raise InputError(
                 f"{self.label} {text} is outside what this model covers, {low:g} to {high:g}{unit}."
             )
-        return -np.inf if text[0] in "<≤" else value, np.inf if text[0] in ">≥" else value
+        if text[0] in "<≤":
+            return -np.inf, value
+        if text[0] in ">≥":
+            return value, np.inf
+        return value, value

@@ -40,7 +40,7 @@ def details(model: Model, source: str, target: str) -> str:
             parts.append(tag("p", "", _DIRECTIONS[arc["direction"]]))
     if model.provenance:
         fusion = model.provenance.fusion
-        (s, t) = map(list(network.nodes).index, (source, target))
+        s, t = map(list(network.nodes).index, (source, target))
         votes = [
             (LEARNER_NAMES[name].removeprefix("Tabu with "), f"{own[s, t]:.0%}", f"{own[t, s]:.0%}")
             for name, own in zip(fusion.learners, fusion.votes, strict=True)

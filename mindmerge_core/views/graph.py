@@ -104,7 +104,7 @@ def graph_data(
     paths = routes(len(number), placing, tuple((number[arc.source], number[arc.target]) for arc in shown))
     for arc in shown:
         ends = (number[arc.source], number[arc.target])
-        (_, dashes, colour, has_head) = ARC_STYLES[arc.style]
+        _, dashes, colour, has_head = ARC_STYLES[arc.style]
         look = {"width": round(1 + 2.4 * arc.strength, 2), "dashes": dashes, "tint": colour, "head": has_head}
         drawing.add_edge(*ends, id="{}>{}".format(*ends), path=paths[ends], **look)
     styles = {arc.style for arc in shown}

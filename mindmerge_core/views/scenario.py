@@ -19,7 +19,7 @@ from mindmerge_core.views.wording import percent, points
 
 def captions(model: Model, scenario: Scenario, target: Mapping[str, Any]) -> dict[str, str]:
     """What the graph writes on the nodes that have a finding, and on the target."""
-    (see, do) = scenario.split(target)
+    see, do = scenario.split(target)
     ((name, state),) = target.items()
     written = {
         n: f"{'set to' if n in do else '='} {wording.value(model.network.variable(n), v)}"

@@ -28,8 +28,8 @@ def test_there_are_twelve_baselines_and_no_learner_is_a_copy_of_another():
 def test_prior_knowledge_holds_in_every_learner_and_in_the_result(method):
     names = SAMPLE.names
     arcs = np.argwhere(SAMPLE.truth)
-    (a, b) = arcs[0]
-    (c, d) = arcs[-1]
+    a, b = arcs[0]
+    c, d = arcs[-1]
     late = [n for n in range(8) if n not in (a, b)]
     knowledge = Knowledge(
         [names[8:], [names[n] for n in late]], [(names[c], names[d])], [(names[b], names[a])], 2

@@ -48,7 +48,7 @@ def test_awkward_names_survive_xmlbif_and_become_distinct_words_in_bif(tmp_path)
             "Creatinine umol L": (["Créatinine µmol/L"], [[0.5, 0.5]] * 4),
         }
     )
-    (name, node) = next(iter(plain.nodes.items()))
+    name, node = next(iter(plain.nodes.items()))
     states = ("(18.5, 25]", "[18.5, 25)", "<65", ">=65")
     network = Network({**plain.nodes, name: replace(node, variable=replace(node.variable, states=states))})
     assert read_xmlbif(write_xmlbif(network)).nodes[name].variable.states == states

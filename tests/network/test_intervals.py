@@ -44,7 +44,7 @@ def test_the_delta_method_agrees_with_posterior_draws(fitted, draws, see):
     network = fitted.model_.network
     query = make_query(network, see)
     answer = risk(network, query)
-    (low, high) = np.quantile([probability(n, query) for n in draws], [0.025, 0.975])
+    low, high = np.quantile([probability(n, query) for n in draws], [0.025, 0.975])
     assert network.nodes["aki"].logistic is not None
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 
@@ -53,7 +53,7 @@ def test_an_interventions_interval_agrees_with_posterior_draws(fitted, draws):
     query = make_query(fitted.model_.network, {"age": 68}, {"bun": 34})
     changes = [probability(n, query) - probability(n, query.without_interventions()) for n in draws]
     answer = effect(fitted.model_.network, query)
-    (low, high) = np.quantile(changes, [0.025, 0.975])
+    low, high = np.quantile(changes, [0.025, 0.975])
     assert (answer.low, answer.high) == pytest.approx((low, high), abs=0.08 * (high - low))
 
 

@@ -52,7 +52,7 @@ def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patient
 
 
 def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
-    (address, workers) = dask
+    address, workers = dask
     recipe = Recipe(Cohort("c", type_columns(patients)), Choices("aki"), Settings(resamples=20))
     runner = Runner(scheduler=address)
     killed_at = []

@@ -2,7 +2,7 @@
 
 import os
 
-from mindmerge_core.runtime.compilation import cache_folder
+from mindmerge_core.runtime.compile_cache import cache_folder
 
 
 def main() -> None:
