@@ -3,9 +3,10 @@
 import streamlit as st
 
 from mindmerge_core.dashboard.server import access, application
+from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.shared import sign_in
 from mindmerge_core.dashboard.state import jobs, keeping
-from mindmerge_core.dashboard.widgets import apply_style, attempt, plain
+from mindmerge_core.dashboard.widgets import apply_style, attempt, error, show, warning
 from mindmerge_core.views.html import tag
 from mindmerge_core.views.wording import DISCLAIMER
 
@@ -34,7 +35,7 @@ def main() -> None:
         sign_in.gate()
     else:
         _show(page, owner)
-    st.html(tag("p", "mm-quiet mm-footer", DISCLAIMER))
+    show(tag("p", "mm-quiet mm-footer", DISCLAIMER))
 
 
 def _show(page: st.Page, owner: str) -> None:
@@ -48,9 +49,14 @@ def _show(page: st.Page, owner: str) -> None:
         keeping.autosave(current)
     if notice := current.save_problem or current.notice:
         with notices.container(horizontal=True, vertical_alignment="center"):
-            st.warning(plain(notice))
+            warning(notice)
             if not current.save_problem:
                 st.button("Dismiss", on_click=setattr, args=(current, "notice", ""))
+
+
+def _show_failure(_error: Exception) -> bool:
+    error(FAILURE)
+    return True
 
 
 # With a callable, a page's own URL can't run that page without this shell.
@@ -59,5 +65,5 @@ app = st.App(
     lifespan=application.lifespan,
     routes=application.ROUTES,
     middleware=application.MIDDLEWARE,
-    on_script_error=application.show_failure,
+    on_script_error=_show_failure,
 )

@@ -10,10 +10,12 @@ import pandas as pd
 import pyagrum
 
 from benchmarks.harness import Rows, data, seconds, standard
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.estimator import MINDMerge
 from mindmerge_core.fitting.tables import fit_network
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.model.model import Model
+from mindmerge_core.model.scoring import score_patients
 from mindmerge_core.network.inference import ImpossibleFindings
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation.encoding import encode
@@ -27,7 +29,10 @@ SEED = 7000
 def as_states(network: Network, n_rows: int, seed: int, blank: float = 0.0) -> pd.DataFrame:
     codes = network.sample(n_rows, seed)
     table = pd.DataFrame(
-        {v.name: np.array(v.states)[own] for v, own in zip(network.variables, codes, strict=True)}
+        {
+            variable.name: np.array(variable.states)[column]
+            for variable, column in zip(network.variables, codes, strict=True)
+        }
     )
     return table.mask(np.random.default_rng([seed, 2]).random(table.shape) < blank)
 
@@ -51,8 +56,9 @@ def batches() -> Rows:
             engine.setEvidence(known)
             theirs.append(engine.posterior(target)[0])
         their_time = time.perf_counter() - start
-        our_time = seconds(partial(Model(network).score, patients, wanted))
-        difference = np.abs(Model(network).score(patients, wanted)["risk"] - theirs).max()
+        score = partial(score_patients, network, Cohort("", patients), wanted)
+        our_time = seconds(score)
+        difference = np.abs(score().table["risk"] - theirs).max()
         yield {
             "Target": target,
             "Blank": f"{blank:.0%}",
@@ -72,11 +78,10 @@ def covered(
     event = truth.variable(target).states[0]
     patients = as_states(truth, n_rows, seed, blank)
     patients[target] = as_states(truth, n_rows, seed)[target]
-    fitted = (
-        MINDMerge(target, event=event, random_state=seed).fit(patients).model_.network
-        if learns_graph
-        else _on_true_graph(truth, patients, target, seed)
-    )
+    if learns_graph:
+        fitted = MINDMerge(target, event=event, random_state=seed).fit(patients).model_.network
+    else:
+        fitted = _on_true_graph(truth, patients, target, seed)
     parents = [truth.variable(parent) for parent in truth.nodes[target].parents]
     cells = [
         dict(zip(truth.nodes[target].parents, states, strict=True))
@@ -91,7 +96,8 @@ def covered(
         results = []
         for see in findings:
             with suppress(ImpossibleFindings):
-                real, answer = (Model(each).risk(see, target={target: event}) for each in (truth, fitted))
+                real = Model(truth).risk(see, target={target: event})
+                answer = Model(fitted).risk(see, target={target: event})
                 results.append((answer.low or 0) <= real.value <= (answer.high or 1))
         return results
 

@@ -63,7 +63,8 @@ def _enter(page: Page, label: str, value: str) -> None:
         adding.scroll_into_view_if_needed()
         settle(page)
         adding.click()
-        adding.fill(name := label.partition(" (")[0])
+        name = label.partition(" (")[0]
+        adding.fill(name)
         page.get_by_role("option", name=name, exact=True).click()
     field.fill(value)
     field.press("Enter")
@@ -96,8 +97,14 @@ def clicks() -> Rows:
         for n_others in (0, 2, 10):
             for label, value in list(OTHERS.items())[:n_others]:
                 _enter(page, label, value)
-            theirs, own = (median(waits(tab)) for tab in (reference, page))
-            yield {"Other findings": n_others, "Empty page": theirs, "What if": own, "Ratio": own / theirs}
+            theirs = median(waits(reference))
+            what_if = median(waits(page))
+            yield {
+                "Other findings": n_others,
+                "Empty page": theirs,
+                "What if": what_if,
+                "Ratio": what_if / theirs,
+            }
 
 
 BENCHMARKS = (clicks,)

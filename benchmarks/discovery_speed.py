@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.harness import Rows, data, in_fresh_process, seconds, standard
-from mindmerge_core.cohort.reading import read_cohort
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.evaluation.known_networks import random_network
@@ -23,12 +23,16 @@ SEED = 7000
 
 def real_sample(name: str) -> Sample:
     """A cohort in clinical bands, imputed once. Its truth is unknown."""
-    cohort = read_cohort(data("cohorts", f"{name}.csv"))
+    cohort = load_cohort(data("cohorts", f"{name}.csv"))
     variables = make_plan(cohort, Choices()).variables
-    codes = impute(encode(variables, cohort).codes, {}, None, SEED, Runner())[0]
+    codes = impute(encode(variables, cohort.table).codes, {}, None, SEED, Runner())[0]
     arity = np.array([len(variable.states) for variable in variables])
     return Sample(
-        [variable.name for variable in variables], codes, arity, np.zeros((len(arity),) * 2, bool), SEED
+        names=[variable.name for variable in variables],
+        codes=codes,
+        arity=arity,
+        truth=np.zeros((len(arity),) * 2, bool),
+        seed=SEED,
     )
 
 

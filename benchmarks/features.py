@@ -17,7 +17,7 @@ from benchmarks.harness import Rows, seconds
 from benchmarks.preparation import write_events
 from benchmarks.serving import chromium, serve
 from mindmerge_core import LabRules, MINDMerge, read_cohort, read_records
-from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_cohort
@@ -55,7 +55,9 @@ def _by_api(folder: Path) -> dict[str, float]:
         "Learn": lambda: MINDMerge("aki").fit(cohort()),
         "One risk": lambda: model.risk({"age": 68}),
         "Score a file": lambda: model.predict_proba(cohort()),
-        "Validate": lambda: validate(Recipe(Cohort("", cohort()), Choices("aki")), "cv", [], Runner()),
+        "Validate": lambda: validate(
+            Recipe(load_cohort(folder / "cohort.csv"), Choices("aki")), "cv", [], Runner()
+        ),
         "Extract": lambda: extract(read_records(folder / "events.csv"), Design()),
         "Lab rules": lambda: (
             LabRules("aki").fit(read_records(folder / "events.csv")).explain({"bun high": 1})
@@ -120,7 +122,8 @@ def features() -> Rows:
             teaching_cohort(n_patients, seed=7000).to_csv(folder / "cohort.csv", index=False)
             write_events(folder / "events.csv", n_events)
             commands = {name: _by_command(folder, arguments) for name, arguments in COMMANDS.items()}
-            (page := browser.new_page()).goto(address)
+            page = browser.new_page()
+            page.goto(address)
             columns.append((_by_api(folder), commands, _by_dashboard(page, folder)))
             page.close()
     for name in COMMANDS:
@@ -128,15 +131,13 @@ def features() -> Rows:
             (f"{api[name]:.2g}", f"{cli[name][0]:.1f}", f"{page[name]:.2g}", f"{cli[name][1]:.0f}")
             for api, cli, page in columns
         ]
+        api, command, dashboard, peak = map(" / ".join, zip(*cells, strict=True))
         yield {
             "Feature": name,
-            **dict(
-                zip(
-                    ("API", "Command", "Dashboard", "Command's peak MiB"),
-                    map(" / ".join, zip(*cells, strict=True)),
-                    strict=True,
-                )
-            ),
+            "API": api,
+            "Command": command,
+            "Dashboard": dashboard,
+            "Command's peak MiB": peak,
         }
 
 

@@ -56,7 +56,8 @@ def in_fresh_process(task: Callable[..., Any], *arguments: Any) -> tuple[Any, fl
 def run_r(script: str, table: pd.DataFrame, *arguments: object) -> Any:
     """The JSON that one of the R scripts beside this file prints for a table. RSCRIPT names the program."""
     with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(path := Path(folder, "table.csv"), index=False)
+        path = Path(folder, "table.csv")
+        table.to_csv(path, index=False)
         command = [os.environ.get("RSCRIPT", "Rscript"), Path(__file__).with_name(script), path, *arguments]
         one_core = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         return json.loads(
@@ -69,8 +70,10 @@ def print_table(rows: Rows) -> None:
     for number, row in enumerate(rows):
         if number == 0:
             print(f"| {' | '.join(row)} |\n{'|---' * len(row)}|")
-        cells = (
-            (f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}") if isinstance(v, float) else str(v)
-            for v in row.values()
-        )
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"| {' | '.join(map(_cell, row.values()))} |", flush=True)
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

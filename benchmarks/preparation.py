@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Rows, data, in_fresh_process, run_r, seconds
-from mindmerge_core.cohort.reading import read_cohort
+from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.fitting.training import Training
@@ -30,8 +31,8 @@ from mindmerge_core.records.sources import read_records
 from mindmerge_core.runtime.runner import Runner
 
 
-def _prepared(cohort: pd.DataFrame, runner: Runner) -> Training:
-    return prepare(cohort, make_plan(cohort, Choices("aki")), Settings(), Knowledge(), runner)[0]
+def _prepared(cohort: Cohort, runner: Runner) -> Training:
+    return prepare(cohort.table, make_plan(cohort, Choices("aki")), Settings(), Knowledge(), runner)[0]
 
 
 def _row(step: str, peer: str, theirs: float, ours: float) -> dict[str, object]:
@@ -43,16 +44,16 @@ def preparation() -> Rows:
     from boruta import BorutaPy
     from sklearn.ensemble import RandomForestClassifier
 
-    cohort = read_cohort(data("cohorts", "icu2012.csv"))
+    cohort = load_cohort(data("cohorts", "icu2012.csv"))
     runner = Runner(1)
     plan = make_plan(cohort, Choices("aki"))
     assert plan.outcome
-    coded = pipeline.coded(cohort, plan.variables, 0)
+    coded = pipeline.coded(cohort.table, plan.variables, 0)
 
     design = make_imputation_model(coded.codes, coded.measured, coded.position(plan.outcome))
     target = coded.position(plan.outcome) or 0
-    uses = [[int(span.start in own) for span in design.spans] for own in design.predictors]
-    theirs = run_r("mice.R", cohort[[variable.name for variable in coded.variables]], json.dumps(uses))
+    uses = [[int(span.start in features) for span in design.spans] for features in design.predictors]
+    theirs = run_r("mice.R", cohort.table[[variable.name for variable in coded.variables]], json.dumps(uses))
     yield _row(
         "Imputation",
         "mice, same predictors",
@@ -80,7 +81,7 @@ def preparation() -> Rows:
 
 def _time_flat(path: Path) -> tuple[float, float]:
     start = time.perf_counter()
-    cohort = read_cohort(path)
+    cohort = load_cohort(path)
     return time.perf_counter() - start, seconds(partial(_prepared, cohort, Runner()), 1)
 
 
@@ -88,9 +89,11 @@ def flat_scaling() -> Rows:
     """Reading and preparing hospital_a's rows, drawn again and again, in seconds"""
     for n_rows in (10_000, 100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
-            pd.read_csv(data("cohorts", "hospital_a.csv")).sample(
+            path = Path(folder, "c.csv")
+            drawn = pd.read_csv(data("cohorts", "hospital_a.csv")).sample(
                 n_rows, replace=True, random_state=0
-            ).to_csv(path := Path(folder, "c.csv"), index=False)
+            )
+            drawn.to_csv(path, index=False)
             (reading, preparing), peak = in_fresh_process(_time_flat, path)
         yield {"Rows": f"{n_rows:,}", "Reading": reading, "Preparing": preparing, "Peak MiB": peak}
 
@@ -115,7 +118,8 @@ def long_scaling() -> Rows:
     """From a long file to a cohort"""
     for n_rows in (1_000_000, 10_000_000):
         with tempfile.TemporaryDirectory() as folder:
-            write_events(path := Path(folder, "events.csv"), n_rows)
+            path = Path(folder, "events.csv")
+            write_events(path, n_rows)
             taken, peak = in_fresh_process(_time_long, path)
         yield {"Rows": f"{n_rows:,}", "Seconds": taken, "Peak MiB": peak}
 
@@ -126,12 +130,13 @@ def kdigo() -> Rows:
     names = ("creatinine", "urine", "weight")
     stays = sorted(set.intersection(*(set(records.tracks[name].stay.tolist()) for name in names)))[:1000]
     events = pd.concat(
-        pd.DataFrame({"stay_id": t.stay, "minute": t.minute, "variable": n, "value": t.value})
-        for n in names
-        for t in [records.tracks[n]]
+        pd.DataFrame({"stay_id": track.stay, "minute": track.minute, "variable": name, "value": track.value})
+        for name, track in records.tracks.items()
+        if name in names
     )
     with tempfile.TemporaryDirectory() as folder:
-        events[events["stay_id"].isin(stays)].to_csv(path := Path(folder, "events.csv"), index=False)
+        path = Path(folder, "events.csv")
+        events[events["stay_id"].isin(stays)].to_csv(path, index=False)
         peer = [
             "uv",
             "run",

@@ -9,6 +9,7 @@ from mindmerge_core.rules.counting import PastWindows, Rules
 from mindmerge_core.rules.evaluation import METHODS, evaluate_held_out
 from mindmerge_core.rules.lab_rules import LabRules
 from mindmerge_core.rules.selection import by_causality
+from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.wording import estimate
 
@@ -19,9 +20,9 @@ def _windows(n_findings: int) -> tuple[np.ndarray, np.ndarray]:
     """Findings that go together, as a sick patient's do, and an outcome in about 2% of the windows."""
     random = np.random.default_rng(0)
     sickness = random.beta(1.5, 4, N_WINDOWS)
-    return np.array([random.random(N_WINDOWS) < sickness for _ in range(n_findings)]), random.random(
-        N_WINDOWS
-    ) < 0.2 * sickness**2
+    flags = np.array([random.random(N_WINDOWS) < sickness for _ in range(n_findings)])
+    events = random.random(N_WINDOWS) < 0.2 * sickness**2
+    return flags, events
 
 
 def _ours(n_findings: int) -> tuple[float, dict[int, tuple[int, int]]]:
@@ -34,9 +35,11 @@ def _ours(n_findings: int) -> tuple[float, dict[int, tuple[int, int]]]:
         evidence.patients(times, rules.members[by_causality(rules).rules[:10]])
         return rules
 
-    return seconds(answer, 2 if n_findings < 20 else 1), {
-        bits: (size, hits) for bits, size, hits in np.transpose(answer()[:3]).tolist()
-    } if n_findings < 20 else {}
+    # No peer can count this many, so there is nothing to compare the rules with.
+    if n_findings >= 20:
+        return seconds(answer, 1), {}
+    taken = seconds(answer, 2)
+    return taken, {bits: (size, hits) for bits, size, hits in np.transpose(answer()[:3]).tolist()}
 
 
 def rules_speed() -> Rows:
@@ -75,7 +78,7 @@ def rules_accuracy() -> Rows:
         "AKI in 12 hours, set-b": LabRules("aki", horizon=12).fit(first).evaluate(second),
         "Hospital death, set-b": LabRules("hospital-death").fit(first).evaluate(second),
         **{
-            f"Death in 6 hours, {name}": evaluate_held_out(LabRules(), read_records(data(name)), Runner())
+            f"Death in 6 hours, {name}": evaluate_held_out(read_records(data(name)), RuleSettings(), Runner())
             for name in ("eicu-demo", "mimic3-demo", "mimic4-demo")
         },
     }

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import Rows, data, seconds
-from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.reading import read_cohort
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.internal import validate
@@ -20,9 +19,7 @@ COHORTS = ("icu2012", "hospital_a", "hospital_b")
 
 
 def _recipe(name: str, seed: int = 0) -> Recipe:
-    return Recipe(
-        Cohort(name, read_cohort(data("cohorts", f"{name}.csv"))), Choices("aki"), Settings(seed=seed)
-    )
+    return Recipe(load_cohort(data("cohorts", f"{name}.csv")), Choices("aki"), Settings(seed=seed))
 
 
 def auc() -> Rows:

@@ -2,7 +2,19 @@
 
 
 class InputError(ValueError):
-    """A file, setting or finding that can't be used. The message is one line that names the cause."""
+    """A file, setting or finding that can't be used.
+
+    The message is one line that names the cause.
+
+    Examples
+    --------
+    >>> from mindmerge_core import InputError, MINDMerge
+    >>> try:
+    ...     MINDMerge.load("example:icu").risk(see={"bunn": 34})
+    ... except InputError as error:
+    ...     print(error)
+    There is no variable 'bunn'. Did you mean 'bun'?
+    """
 
 
 class Cancelled(Exception):

@@ -2,61 +2,159 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
 
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.frames import cohort_from_frame, raw_table, with_notes
 from mindmerge_core.discovery.constraints import Arc
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.formats.model_file import open_model, save_model
+from mindmerge_core.model.arguments import as_frame, as_labels, as_limits, as_seed, has_names, outcome_column
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.query import Findings
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.model.scoring import predictors_of, row_posteriors, score_patients
+from mindmerge_core.model.signature import Signature, implied_signature, written_classes
+from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk
+from mindmerge_core.preparation.alignment import align
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.preparation.plan import make_plan
+from mindmerge_core.runtime.checks import as_dict, as_tuple, as_whole_number, check_choice, check_text
 from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.variable import UNREADABLE, Variable
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
 
 
+class NotFitted(InputError, NotFittedError):
+    """Both what this package promises to raise and what scikit-learn expects."""
+
+
 class MINDMerge(ClassifierMixin, BaseEstimator):
-    """Learns a Bayesian network from a cohort and answers questions. docs/reference.md has the settings."""
+    """A Bayesian network learned from a cohort by fusing five causal-discovery algorithms.
+
+    Measurements are banded, blanks are imputed, and each algorithm learns a graph on every resample. The
+    fused graph gets its tables, and then answers exactly for any findings.
+
+    Parameters
+    ----------
+    outcome : str, optional
+        The column that holds the outcome. With neither this nor ``y``, no arc is ruled out and each question
+        needs a target.
+    event : object, optional
+        The outcome's state whose probability is the risk. By default yes, true or 1, or else the rarer of
+        two. An outcome with more than two states needs it.
+    window : str, optional
+        The outcome's time window, such as "within 48 hours". It is shown with every risk.
+    population : str, optional
+        Whom the cohort stands for, such as "adults in intensive care". It is shown with every risk.
+    method : str, default="mindmerge"
+        The default method, ``"paper"`` for the published one, or the name of a baseline.
+    n_resamples : int, default=50
+        The bootstrap resamples that the learners run on.
+    threshold : float, optional
+        What an arc needs to be kept: a credibility for the default method (0.02), and a weight for the
+        others (0.85).
+    lambda1 : float, default=1.0
+        How closely CBAMN keeps to the fused weights.
+    lambda2 : float, default=0.5
+        How strongly CBAMN shrinks them.
+    cycle_breaker : {"cbamn", "dfs", "weakest"}, default="cbamn"
+        How the fused arcs become acyclic.
+    tiers : list of lists of str, optional
+        Variables from earliest to latest. No arc goes from a later tier to an earlier one.
+    forbidden : list of (str, str), optional
+        Arcs, as (source, target), that the graph must not have.
+    required : list of (str, str), optional
+        Arcs that it must have.
+    max_parents : int, optional
+        The most parents of any variable.
+    include : list of str, optional
+        Columns to use although they would be set aside.
+    exclude : list of str, optional
+        Columns to leave out.
+    units : dict of str to str, optional
+        A column's unit, where neither its header nor its values tell.
+    band_limits : dict of str to list of float, optional
+        A measurement's band limits, in place of its reference range.
+    read_as : dict of str to str, optional
+        How to read a column: ``"number"``, ``"category"``, or a name of the catalogue such as ``"bun"``.
+    select : bool, optional
+        Whether to select variables. The default method does above 40 of them, and the others always do.
+    pinned : list of str, optional
+        Columns to keep whatever selection says.
+    random_state : int, RandomState, Generator or None, default=0
+        The seed, or what to draw one from. With None, each fit differs.
+    n_jobs : int, optional
+        The threads to use. None and -1 are all cores, and -2 is all but one. The result is the same.
+    scheduler : str, optional
+        The address of a Dask scheduler to run the resamples on. The result is the same.
+
+    Attributes
+    ----------
+    arcs_ : pandas.DataFrame
+        A row for each arc, with its ``source``, ``target``, ``credibility``, ``direction`` and ``role``.
+    notes_ : list of str
+        What was set aside, read as missing or assumed.
+    network_ : pgmpy.models.DiscreteBayesianNetwork
+        The network that answers.
+    classes_ : numpy.ndarray
+        The outcome's values as they were written, sorted. Only a model with an outcome has them.
+    n_features_in_ : int
+        The number of columns seen by `fit`, not counting the outcome.
+    feature_names_in_ : numpy.ndarray
+        Their names. A model fitted on an array has none.
+
+    Examples
+    --------
+    >>> from mindmerge_core import MINDMerge, read_cohort
+    >>> model = MINDMerge("aki", window="within 48 hours").fit(read_cohort("cohort.csv"))
+    >>> risk = model.risk(see={"age": 68, "bun": 34})
+    >>> risk.low < risk.value < risk.high
+    True
+    >>> model.classes_.tolist()
+    ['no', 'yes']
+    """
 
     def __init__(
         self,
         outcome: str | None = None,
         *,
         event: Any = None,
-        window: str = "",
-        population: str = "",
+        window: str | None = "",
+        population: str | None = "",
         method: str = "mindmerge",
         n_resamples: int = 50,
         threshold: float | None = None,
         lambda1: float = 1.0,
         lambda2: float = 0.5,
         cycle_breaker: str = "cbamn",
-        tiers: Sequence[Sequence[str]] = (),
-        forbidden: Sequence[Arc] = (),
-        required: Sequence[Arc] = (),
+        tiers: Sequence[Sequence[str]] | None = (),
+        forbidden: Sequence[Arc] | None = (),
+        required: Sequence[Arc] | None = (),
         max_parents: int | None = None,
-        include: Collection[str] = (),
-        exclude: Collection[str] = (),
+        include: Collection[str] | None = (),
+        exclude: Collection[str] | None = (),
         units: Mapping[str, str] | None = None,
         band_limits: Mapping[str, Sequence[float]] | None = None,
         read_as: Mapping[str, str] | None = None,
         select: bool | None = None,
-        pinned: Collection[str] = (),
-        random_state: int | None = 0,
+        pinned: Collection[str] | None = (),
+        random_state: int | np.random.RandomState | np.random.Generator | None = 0,
         n_jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
@@ -85,132 +183,312 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.scheduler = scheduler
 
-    def fit(self, cohort: pd.DataFrame, y: Any = None) -> Self:
-        """The outcome is a column of the cohort, or `y`."""
-        # Imported here so that opening a model and asking it questions never loads numba.
-        from mindmerge_core.model.learning import learn
+    def fit(self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn the network from a cohort.
 
-        seed = (
-            int(np.random.default_rng().integers(2**31)) if self.random_state is None else self.random_state
-        )
-        settings = Settings(
-            self.method,
-            self.n_resamples,
-            self.threshold,
-            self.lambda1,
-            self.lambda2,
-            self.cycle_breaker,
-            seed,
-            self.select,
-        )
+        Parameters
+        ----------
+        X : pandas.DataFrame or array-like of shape (n_patients, n_columns)
+            A row for each patient. Cells may be numbers, text or blank.
+        y : array-like of shape (n_patients,), optional
+            The outcome, if it is not a column of ``X``. Patients whose outcome is blank are left out.
+
+        Returns
+        -------
+        MINDMerge
+            This estimator, fitted.
+
+        Raises
+        ------
+        InputError
+            If a setting or the cohort can't be used.
+        """
+        settings = self._settings()
+        knowledge = self._knowledge()
         runner = Runner(self.n_jobs, scheduler=self.scheduler)
+        given = as_frame(X)
+        frame = given.rename(columns=str)
         outcome = self.outcome
-        raw = _as_frame(cohort)
         if y is not None:
-            outcome = outcome or str(getattr(y, "name", None) or "outcome")
-            raw = raw.assign(**{outcome: np.asarray(y)})
-        typed = type_columns(raw)
-        choices = Choices(
-            outcome,
-            self.event,
-            self.include,
-            self.exclude,
-            self.units or {},
-            self.band_limits or {},
-            self.window,
-            self.population,
-            self.read_as or {},
-            self.pinned,
-        )
-        plan = make_plan(typed, choices)
-        self._adopt(
-            learn(
-                typed,
-                plan,
-                settings,
-                Knowledge(self.tiers, self.forbidden, self.required, self.max_parents),
-                runner,
-            )
-        )
-        if plan.outcome:
-            # The classes are the outcome's values as the caller wrote them.
-            position = typed.columns.get_loc(plan.outcome.name)
-            codes = self.model_.network.variable(plan.outcome.name).read(typed.iloc[:, position])[0]
-            self._set_classes(
-                raw.iloc[[np.argmax(codes == state) for state in range(codes.max() + 1)], position].to_numpy()
-            )
+            outcome = outcome_column(outcome, y)
+            frame[outcome] = as_labels(y, len(frame))
+        recipe = Recipe(cohort_from_frame(frame), self._choices(outcome), settings, knowledge)
+        recipe.check_knowledge()
+        model = recipe.learn(runner)
+        classes: tuple[Any, ...] = ()
+        if model.network.outcome:
+            name = model.network.outcome.name
+            classes = written_classes(model.network.variable(name), frame[name], recipe.cohort.table[name])
+        signature = Signature(tuple(map(str, given.columns)), has_names(given), classes)
+        self._adopt(replace(model, signature=signature))
         return self
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Self:
-        """Open a `.mindmerge`, BIF or XMLBIF file, `example:icu` or `example:paper`."""
+        """Open a saved model, or a network from another tool.
+
+        Parameters
+        ----------
+        source : str or path-like
+            A ``.mindmerge``, BIF or XMLBIF file, ``"example:icu"`` or ``"example:paper"``.
+
+        Returns
+        -------
+        MINDMerge
+            A fitted estimator, with the settings that the file records.
+        """
         model = open_model(source)
         estimator = cls()
         if outcome := model.network.outcome:
             estimator.set_params(outcome=outcome.name, event=outcome.event, window=outcome.window)
         if model.provenance:
-            settings = dict(vars(model.provenance.settings))
-            renamed = {"n_resamples": settings.pop("resamples"), "random_state": settings.pop("seed")}
-            estimator.set_params(**settings, **renamed, **vars(model.provenance.knowledge))
+            settings = asdict(model.provenance.settings)
+            settings["n_resamples"] = settings.pop("resamples")
+            settings["random_state"] = settings.pop("seed")
+            estimator.set_params(**settings, **asdict(model.provenance.knowledge))
         estimator._adopt(model)
         return estimator
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a `.mindmerge` file, which holds no patient rows."""
+        """Write the model to a file that holds no patient rows.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. End its name with ``.mindmerge``.
+        """
         save_model(self._fitted(), path)
 
     def risk(
         self, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
     ) -> Risk:
-        """The probability of the outcome, or of `target={"name": state}`, with its 95% interval."""
+        """Give the probability of the outcome for one set of findings.
+
+        Parameters
+        ----------
+        see : dict, optional
+            What was observed, by variable. A finding is a number, a bound such as ``">20"``, a state,
+            ``"low"``, ``"normal"``, ``"high"``, ``"abnormal"``, or a list of these. None is unknown.
+        do : dict, optional
+            What is brought about, by variable. Each must name one state.
+        target : dict, optional
+            One variable and its state, to ask about in place of the outcome.
+
+        Returns
+        -------
+        Risk
+            Its ``value``, and the ``low`` and ``high`` ends of its 95% interval.
+
+        Examples
+        --------
+        >>> from mindmerge_core import MINDMerge
+        >>> model = MINDMerge.load("example:paper")
+        >>> see = {"age": 68, "hypertension": "no", "diabetes": "no", "bun": "high"}
+        >>> round(model.risk(see).value, 2)
+        0.51
+        """
         return self._fitted().risk(see, do, target)
 
-    def predict_proba(self, patients: pd.DataFrame) -> np.ndarray:
-        """A row for each patient and a column for each of `classes_`, which are sorted."""
-        outcome = self._fitted().network.outcome
-        if outcome is None:
-            raise InputError("This model has no outcome. Use score_patients with a target.")
-        chances, notes, _ = self.model_.posteriors(_as_frame(patients), outcome.name)
+    def predict_proba(self, X: pd.DataFrame | ArrayLike) -> np.ndarray:
+        """Give each patient's probability of each class.
+
+        Parameters
+        ----------
+        X : pandas.DataFrame or array-like of shape (n_patients, n_features_in_)
+            A DataFrame is matched by its names, and may have any of the columns. An array must have them
+            all, in order. Blanks and absent columns are unknown; so is an unusable value, with a warning.
+
+        Returns
+        -------
+        numpy.ndarray of shape (n_patients, n_classes)
+            A column for each of ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If an array has the wrong width, or a column of the fitted layout has another name.
+        """
+        outcome = self._outcome()
+        network = self.model_.network
+        table = align(predictors_of(network, outcome.name), self._patients(X, outcome.name))
+        chances, notes = row_posteriors(network, table, outcome.name)
         if count := int((notes != "").sum()):
             warnings.warn(
                 f"{count} row(s) have a value that was taken as unknown. score_patients names them.",
                 stacklevel=2,
             )
-        return chances[:, self._class_order]
+        return chances[:, self._class_states]
 
-    def predict(self, patients: pd.DataFrame) -> np.ndarray:
-        most_likely = self.predict_proba(patients).argmax(axis=1)
-        return self.classes_[most_likely]
+    def predict(self, X: pd.DataFrame | ArrayLike) -> np.ndarray:
+        """Give each patient's most probable class.
 
-    def score_patients(self, patients: pd.DataFrame, target: Findings | None = None) -> pd.DataFrame:
-        """Each patient's `risk`, and a `note` on any value that was taken as unknown."""
-        return self._fitted().score(_as_frame(patients), target)
+        Parameters
+        ----------
+        X : pandas.DataFrame or array-like of shape (n_patients, n_features_in_)
+            As for `predict_proba`.
+
+        Returns
+        -------
+        numpy.ndarray of shape (n_patients,)
+            Values of ``classes_``.
+        """
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def score(
+        self, X: pd.DataFrame | ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Give the share of patients whose most probable class is the right one.
+
+        Parameters
+        ----------
+        X : pandas.DataFrame or array-like of shape (n_patients, n_features_in_)
+            As for `predict_proba`.
+        y : array-like of shape (n_patients,)
+            The outcome, in any spelling of its states. Patients whose outcome is blank are left out.
+        sample_weight : array-like of shape (n_patients,), optional
+            Each patient's weight.
+
+        Returns
+        -------
+        float
+            The accuracy, from 0 to 1.
+        """
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        predicted = self._class_states[most_probable]
+        outcome = self._outcome()
+        actual = outcome.read(pd.Series(as_labels(y, len(predicted))))[0]
+        known = actual >= 0
+        if (actual == UNREADABLE).any() or not known.any():
+            raise InputError(f"y must hold the states of {outcome.name}: {', '.join(outcome.states)}.")
+        weights = (
+            None
+            if sample_weight is None
+            else as_labels(sample_weight, len(predicted), "sample_weight")[known]
+        )
+        return float(accuracy_score(actual[known], predicted[known], sample_weight=weights))
+
+    def score_patients(
+        self, patients: pd.DataFrame | ArrayLike, target: Findings | None = None
+    ) -> pd.DataFrame:
+        """Give each patient's risk, and name the values that could not be used.
+
+        Parameters
+        ----------
+        patients : pandas.DataFrame or array-like of shape (n_patients, n_features_in_)
+            As for `predict_proba`.
+        target : dict, optional
+            One variable and its state, to ask about in place of the outcome. Its own column is not used.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``risk``, and a ``note`` on any value that was taken as unknown, with the index of ``patients``.
+        """
+        network = self._fitted().network
+        name = make_query(network, target=target).target
+        scores = score_patients(network, self._patients(patients, name), target)
+        return with_notes(scores.table, scores.notes)
 
     @cached_property
     def network_(self) -> "DiscreteBayesianNetwork":
+        """The network that answers, as a pgmpy model."""
         return to_pgmpy(self._fitted().network)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.target_tags.required = False
+        tags.classifier_tags.multi_class = self.event is not None
+        return tags
+
+    def _settings(self) -> Settings:
+        check_choice("setting select", self.select, (None, True, False))
+        return Settings(
+            method=self.method,
+            resamples=self.n_resamples,
+            threshold=self.threshold,
+            lambda1=self.lambda1,
+            lambda2=self.lambda2,
+            cycle_breaker=self.cycle_breaker,
+            seed=as_seed(self.random_state),
+            select=self.select,
+        )
+
+    def _knowledge(self) -> Knowledge:
+        return Knowledge(
+            tiers=as_tuple("tiers", self.tiers),
+            forbidden=as_tuple("forbidden", self.forbidden),
+            required=as_tuple("required", self.required),
+            max_parents=None
+            if self.max_parents is None
+            else as_whole_number("parent limit", self.max_parents),
+        )
+
+    def _choices(self, outcome: str | None) -> Choices:
+        check_text("window", self.window)
+        check_text("population", self.population)
+        return Choices(
+            outcome=outcome,
+            event=self.event,
+            include=as_tuple("include", self.include),
+            exclude=as_tuple("exclude", self.exclude),
+            units={
+                name: str(unit) for name, unit in as_dict("units", self.units).items() if unit is not None
+            },
+            limits={
+                name: as_limits(name, limits)
+                for name, limits in as_dict("band_limits", self.band_limits).items()
+            },
+            window=self.window or "",
+            population=self.population or "",
+            read_as=as_dict("read_as", self.read_as),
+            pinned=as_tuple("pinned", self.pinned),
+        )
+
     def _adopt(self, model: Model) -> None:
-        self.__dict__.pop("network_", None)
+        # An earlier fit may have set attributes that this one doesn't.
+        for name in ("network_", "classes_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
         self.model_ = model
         self.arcs_ = model.arcs.copy()
         self.notes_ = list(model.notes)
-        if outcome := model.network.outcome:
-            self._set_classes(np.array(model.network.variable(outcome.name).states))
-
-    def _set_classes(self, by_state: np.ndarray) -> None:
-        """scikit-learn's scorers take the classes to be sorted."""
-        self._class_order = np.argsort(
-            by_state if len(set(map(type, by_state))) == 1 else by_state.astype(str)
-        )
-        self.classes_ = by_state[self._class_order]
+        self._signature = model.signature or implied_signature(model.network)
+        features = self._signature.features(model.network)
+        self.n_features_in_ = len(features)
+        if self._signature.has_names:
+            self.feature_names_in_ = np.array(features, object)
+        if model.network.outcome:
+            by_state = pd.Series(self._signature.classes).to_numpy()
+            is_sortable = len(set(map(type, by_state))) == 1
+            # scikit-learn's scorers take the classes to be sorted.
+            self._class_states = np.argsort(by_state if is_sortable else by_state.astype(str))
+            self.classes_ = by_state[self._class_states]
 
     def _fitted(self) -> Model:
-        check_is_fitted(self, "model_")
+        if not hasattr(self, "model_"):
+            raise NotFitted("This MINDMerge is not fitted yet. Call fit, or open one with MINDMerge.load.")
         return self.model_
 
+    def _outcome(self) -> Variable:
+        network = self._fitted().network
+        if network.outcome is None:
+            raise InputError("This model has no outcome. Use score_patients with a target.")
+        return network.variable(network.outcome.name)
 
-def _as_frame(table: Any) -> pd.DataFrame:
-    if isinstance(table, pd.Series):
-        return pd.DataFrame([table.to_dict()])
-    return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+    def _patients(self, X: Any, target: str) -> Cohort:
+        """The cells stay as they are, since each variable reads its own."""
+        frame = as_frame(X)
+        network = self.model_.network
+        doubt = ""
+        if has_names(frame):
+            doubt = self._signature.check_names(list(map(str, frame.columns)), network, target)
+        else:
+            frame = self._signature.name_columns(frame, network)
+            if self._signature.has_names:
+                doubt = "X has no column names, so its columns were taken to be feature_names_in_, in order."
+        if doubt:
+            warnings.warn(doubt, stacklevel=3)
+        raw = raw_table(frame)
+        return Cohort("", raw.cells, units=raw.units)

@@ -1,5 +1,7 @@
 """Bring in a cohort, and say what its outcome is."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from mindmerge_core.dashboard.build.cohort_panels import outcome_panel
@@ -9,7 +11,8 @@ from mindmerge_core.dashboard.build.recipe_in_hand import begin, example_button
 from mindmerge_core.dashboard.shared.records_source import records_source
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, notes, page_title, plain, quiet, show_tabs
+from mindmerge_core.dashboard.widgets import attempt, heading, notes, page_title, quiet, show_tabs
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.views.tables import outcome_summary
 
 current = work()
@@ -20,8 +23,8 @@ def from_table() -> None:
         cohort = upload_table(
             "CSV, Excel, Parquet, SPSS, Stata or SAS, with a row for each patient", "cohort"
         )
-        if cohort and current.results.get("begun") != cohort.key:
-            current.results["begun"] = cohort.key
+        if cohort and current.pages.begun_cohort_key != cohort.key:
+            current.pages.begun_cohort_key = cohort.key
             begin(cohort)
     example_button()
 
@@ -32,32 +35,35 @@ def from_records() -> None:
         design_panel(current.study.records)
 
 
+def describe(recipe: Recipe) -> Sequence[str]:
+    """Shows the cohort and its questions, and returns the notes on it."""
+    patients = recipe.cohort.table
+    heading(f"{recipe.cohort.name}: {len(patients):,} rows, {patients.shape[1]:,} columns")
+    outcome_panel(recipe)
+    plan = None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.container(width="content")
+        with attempt():
+            plan = recipe.plan
+            quiet(outcome_summary(patients, plan))
+    if button.button("Confirm and go to the bands", type="primary", disabled=plan is None):
+        st.switch_page("pages/bands.py")
+    description_panels(recipe, plan)
+    return plan.all_notes() if plan else recipe.cohort.notes
+
+
 page_title("Cohort")
 left, right = st.columns([1, 1.85], gap="medium")
 with left:
     show_tabs({"A table of patients": from_table, "Time-stamped records": from_records}, "source")
-
-with right:
-    if (recipe := current.study.recipe) is None:
+if recipe := current.study.recipe:
+    with right:
+        remarks = describe(recipe)
+    with left:
+        notes(remarks)
+else:
+    with right:
         quiet(
             "Bring a file as it is. Units, blanks and odd values are sorted out here, "
             "and you will see what was done."
         )
-    else:
-        patients = recipe.cohort.table
-        plan = None
-        st.header(
-            plain(f"{recipe.cohort.name}: {len(patients):,} rows, {patients.shape[1]:,} columns"),
-            anchor=False,
-        )
-        outcome_panel(recipe)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            button = st.container(width="content")
-            with attempt():
-                plan = recipe.plan
-                quiet(outcome_summary(patients, plan))
-        if button.button("Confirm and go to the bands", type="primary", disabled=plan is None):
-            st.switch_page("pages/bands.py")
-        description_panels(recipe, plan)
-        with left:
-            notes(plan.all_notes() if plan else patients.attrs.get("notes", []))

@@ -1,7 +1,6 @@
 """A second opinion from the last hours of lab results."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -14,62 +13,80 @@ from mindmerge_core.dashboard.widgets import attempt, page_title, quiet
 from mindmerge_core.records.example import example_records
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.findings import usable_tests
-from mindmerge_core.rules.lab_rules import LabRules
+from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
 from mindmerge_core.rules.settings import HOSPITAL_DEATH, MOST_TESTS, USUAL_TESTS, RuleSettings
 from mindmerge_core.rules.windows import outcomes
 from mindmerge_core.variables.catalogue import concepts
 
 JOB = "rules"
 current = work()
+pages = current.pages
 
 
 def chosen_records() -> Records:
-    sources = [*filter(None, [current.study.records]), example_records()]
+    sources = [example_records()]
+    if current.study.records:
+        sources.insert(0, current.study.records)
     names = [records.name for records in sources]
     with st.container(width=330):
-        return sources[
-            names.index(st.selectbox("Records", names, key=f"rules source {names}", persist_state="session"))
-        ]
+        name = st.selectbox("Records", names, key=f"rules source {names}", persist_state="session")
+    return sources[names.index(name)]
 
 
 def chosen_settings(records: Records) -> RuleSettings:
     known = outcomes(records)
     usual = RuleSettings()
-    kept: dict[str, Any] = {"persist_state": "session"}
     # A source that knows death only to the day opens on an outcome that it can answer.
-    first = int(records.death_precision > 1 and HOSPITAL_DEATH in known)
-    outcome = (
-        st.selectbox(
-            "Outcome", known, first, known.__getitem__, f"rules outcome {records.name}", width=290, **kept
-        )
-        or usual.outcome
+    first = (
+        list(known).index(HOSPITAL_DEATH) if records.death_precision > 1 and HOSPITAL_DEATH in known else 0
     )
-    horizon = st.number_input(
-        "Within hours",
-        1,
-        720,
-        int(usual.horizon),
-        key="horizon",
-        disabled=outcome == HOSPITAL_DEATH,
-        width=170,
-        **kept,
+    outcome = st.selectbox(
+        "Outcome",
+        known,
+        index=first,
+        format_func=known.__getitem__,
+        key=f"rules outcome {records.name}",
+        width=290,
+        persist_state="session",
     )
-    look_back = st.number_input(
-        "Look back hours", 1, 720, int(usual.look_back), key="look back", width=195, **kept
+    hours = partial(st.number_input, min_value=1, max_value=720, persist_state="session")
+    horizon = hours(
+        "Within hours", value=int(usual.horizon), key="horizon", disabled=outcome == HOSPITAL_DEATH, width=170
     )
+    look_back = hours("Look back hours", value=int(usual.look_back), key="look back", width=195)
     with st.popover("More"):
         tests = st.multiselect(
             "Tests",
             usable_tests(records),
-            None,
-            lambda name: concepts()[name].label,
-            f"tests {records.name}",
+            format_func=lambda name: concepts()[name].label,
+            key=f"tests {records.name}",
             placeholder=f"the {USUAL_TESTS} most frequent labs",
             max_selections=MOST_TESTS,
-            **kept,
+            persist_state="session",
         )
-        n_top = st.number_input("Rules to average (N_top)", 1, 100, usual.n_top, key="n_top", **kept)
-    return RuleSettings(outcome, horizon, look_back, tuple(tests), n_top)
+        n_top = st.number_input(
+            "Rules to average (N_top)",
+            min_value=1,
+            max_value=100,
+            value=usual.n_top,
+            key="n_top",
+            persist_state="session",
+        )
+    return RuleSettings(
+        outcome=outcome or usual.outcome,
+        horizon=horizon,
+        look_back=look_back,
+        tests=tuple(tests),
+        n_top=n_top,
+    )
+
+
+def keep(fitted: FittedRules) -> None:
+    pages.rules = fitted
+
+
+def try_again() -> None:
+    pages.wanted_rules = None
 
 
 page_title("Lab rules", is_shown=False)
@@ -77,24 +94,20 @@ with st.container(key="inline-header", horizontal=True, vertical_alignment="cent
     records = chosen_records()
     settings = chosen_settings(records)
 
-if current.results.get("rules wanted") != (records, settings):
-    current.results["rules wanted"] = (records, settings)
-    current.results.pop(JOB, None)
-    jobs.start(
-        JOB,
-        partial(LabRules(**vars(settings)).fit, records),
-        lambda fitted: current.results.update({JOB: fitted}),
-    )
+if pages.wanted_rules != (records, settings):
+    pages.wanted_rules = (records, settings)
+    pages.rules = None
+    jobs.start(JOB, partial(fit_rules, records, settings), keep)
 with st.container():
     job_progress.watch(JOB)
 left, right = st.columns([1, 1.85], gap="medium")
-if rules := current.results.get(JOB):
+if rules := pages.rules:
     with left, attempt():
         answer = patient_panel(rules)
         with right:
             answer_panel(rules, answer)
 elif not jobs.is_running(JOB):
-    left.button("Try again", on_click=lambda: current.results.update({"rules wanted": None}))
+    left.button("Try again", on_click=try_again)
 with left, st.expander("Use your own records", key="own records"):
     records_source()
 quiet(records.credit)

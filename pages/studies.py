@@ -9,12 +9,22 @@ from mindmerge_core.dashboard.server.downloads import forget_links
 from mindmerge_core.dashboard.shared.sign_in import sign_out_button
 from mindmerge_core.dashboard.state import keeping
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, bound, page_title, plain, quiet
+from mindmerge_core.dashboard.widgets import attempt, bound, page_title, paragraph, quiet, show
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import SavedVersion, StudyStore
-from mindmerge_core.views.html import tag
+from mindmerge_core.views.html import Html, join, tag
 
 current = work()
+
+
+def caption(saved: SavedVersion, is_open: bool) -> Html:
+    parts = [tag("b", "", saved.name)]
+    if is_open:
+        parts.append(tag("span", "mm-badge", "open here"))
+    if saved.time:
+        time = datetime.fromisoformat(saved.time).astimezone()
+        parts.append(tag("p", "mm-quiet", f"Saved {time:%d %B %Y, %H:%M}"))
+    return join(parts, separator=" ")
 
 
 def row(store: StudyStore, saved: SavedVersion) -> None:
@@ -23,22 +33,20 @@ def row(store: StudyStore, saved: SavedVersion) -> None:
         st.container(border=True, horizontal=True, vertical_alignment="center", key=f"study {saved.id}"),
         attempt(),
     ):
-        when = (
-            f"Saved {datetime.fromisoformat(saved.time).astimezone():%d %B %Y, %H:%M}" if saved.time else ""
-        )
-        st.html(
-            tag("b", "", saved.name)
-            + " "
-            + tag("span", "mm-badge", "open here" * is_open)
-            + tag("p", "mm-quiet", when)
-        )
+        show(caption(saved, is_open))
         if st.button("Open", key=f"open {saved.id}", disabled=is_open):
             keeping.switch(current, *store.open(saved.id))
             st.switch_page("pages/what_if.py")
         with st.popover("Rename", disabled=not saved.time):
-            bound(st.text_input, "New name", saved.name, partial(store.rename, saved.id), f"name {saved.id}")
+            bound(
+                st.text_input,
+                "New name",
+                value=saved.name,
+                store=partial(store.rename, saved.id),
+                key=f"name {saved.id}",
+            )
         with st.popover("Delete"):
-            st.write(plain(f"This removes {saved.name} and its patients' rows for good."))
+            paragraph(f"This removes {saved.name} and its patients' rows for good.")
             if st.button("Delete for good", key=f"delete {saved.id}", type="primary"):
                 keeping.delete(current, saved.id)
                 forget_links()

@@ -1,5 +1,7 @@
 """Measure how well the model predicts, here and at another hospital."""
 
+from typing import NamedTuple
+
 import streamlit as st
 
 from mindmerge_core.cohort.cohort import Cohort
@@ -22,31 +24,37 @@ from mindmerge_core.preparation.roles import site_column
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import LEARNED
+from mindmerge_core.views import wording
 from mindmerge_core.views.report import report
 
 JOB = "validation"
 study = work().study
 
 
+class ValidatedModel(NamedTuple):
+    model: Model
+    result: Validation
+    recalibrated: Model | None
+
+
 def start(recipe: Recipe, entry: Entry | None, scheme: str, compare: list[str], other: Cohort | None) -> None:
-    def run(runner: Runner) -> tuple[Model, Validation, Model | None]:
+    def run(runner: Runner) -> ValidatedModel:
         model = entry.model if entry else recipe.learn(runner)
         if other:
-            return model, *validate_external(recipe, model, other, compare, runner)
-        return model, validate(recipe, scheme, compare, runner), None
+            return ValidatedModel(model, *validate_external(recipe, model, other, compare, runner))
+        return ValidatedModel(model, validate(recipe, scheme, compare, runner), recalibrated=None)
 
-    def keep(found: tuple[Model, Validation, Model | None]) -> None:
-        model, result, recalibrated = found
-        validated = entry or study.adopt(model, recipe)
-        validated.record(result)
-        validated.recalibrated = recalibrated or validated.recalibrated
+    def keep(found: ValidatedModel) -> None:
+        validated = entry or study.adopt(found.model, recipe)
+        validated.record(found.result)
+        validated.recalibrated = found.recalibrated or validated.recalibrated
 
     jobs.start(JOB, run, keep)
 
 
 def controls(recipe: Recipe, entry: Entry | None) -> None:
     schemes = {
-        key: text[0].upper() + text[1:]
+        key: wording.capitalised(text)
         for key, text in {**SCHEMES, EXTERNAL: "another hospital's cohort"}.items()
     }
     if site_column(recipe.cohort.table) is None:
@@ -57,9 +65,9 @@ def controls(recipe: Recipe, entry: Entry | None) -> None:
         compare = st.multiselect(
             "Compare with",
             others,
-            list(COMPARATORS),
-            model_name,
-            "compare",
+            default=list(COMPARATORS),
+            format_func=model_name,
+            key="compare",
             placeholder="nothing, which is quickest",
             persist_state="session",
         )
@@ -88,7 +96,8 @@ def results(recipe: Recipe, entry: Entry) -> None:
 
 
 page_title("Validation")
-if (recipe := recipe_or_directions()) and recipe.plan.outcome is None:
+recipe = recipe_or_directions()
+if recipe and recipe.plan.outcome is None:
     next_step("cohort", "Validation needs an outcome. Name one on the Cohort page")
 elif recipe:
     learned = study.entries.get(LEARNED)
@@ -99,8 +108,8 @@ elif recipe:
     if entry and entry.validations and not jobs.is_running(JOB):
         results(recipe, entry)
     elif not jobs.is_running(JOB):
-        is_outdated = entry is None and learned is not None and bool(learned.validations)
-        quiet("The cohort or the settings have changed since the last validation." * is_outdated)
+        if entry is None and learned and learned.validations:
+            quiet("The cohort or the settings have changed since the last validation.")
         quiet(
             f"Everything is learned again from {recipe.cohort.name} without the patients that it is "
             "tested on. With all eight comparators this takes a few minutes."

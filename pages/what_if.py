@@ -3,9 +3,10 @@
 import streamlit as st
 
 from mindmerge_core.dashboard.explore import walkthrough
-from mindmerge_core.dashboard.explore.answer import detail_panels, risk_panel, scenario_buttons
+from mindmerge_core.dashboard.explore.answer import detail_panels, risk_panel
 from mindmerge_core.dashboard.explore.findings import findings_panel
 from mindmerge_core.dashboard.explore.model_picker import pick_model, pick_target, show_standing
+from mindmerge_core.dashboard.explore.scenarios import scenario_buttons
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, page_title, quiet
 

@@ -19,7 +19,8 @@ def test_learn_arcs_and_risk_give_what_the_api_gives(command, patients, fitted, 
     patients.to_csv(cohort := tmp_path / "cohort.csv", index=False)
     model = tmp_path / "model.mindmerge"
     status, out, err = command("learn", cohort, "-o", model, "--outcome", "AKI", "--resamples", 20)
-    assert (status, out) == (0, "") and "patient_id was set aside" in err
+    assert (status, out) == (0, "")
+    assert "patient_id was set aside" in err
     arcs = pd.read_csv(io.StringIO(command("arcs", model)[1]))
     assert arcs.iloc[:, :3].to_dict() == fitted.arcs_[["source", "target", "credibility"]].to_dict()
     answer = json.loads(command("risk", model, "--see", "age=68", "--do", "bun=34", "--json")[1])
@@ -32,18 +33,16 @@ def test_learn_arcs_and_risk_give_what_the_api_gives(command, patients, fitted, 
 def test_the_teaching_example_says_that_it_is_illustrative(command):
     findings = ["age=68", "hypertension=no", "diabetes=no", "bun=high"]
     _, out, err = command("risk", "example:paper", *(f"--see={finding}" for finding in findings), "--json")
-    assert (
-        round(json.loads(out)["risk"], 2) == 0.51 and json.loads(out)["low"] is None and "Illustrative" in err
-    )
+    assert round(json.loads(out)["risk"], 2) == 0.51
+    assert json.loads(out)["low"] is None
+    assert "Illustrative" in err
 
 
 def test_a_risk_names_its_outcome_window_and_population(command):
     out = command("risk", "example:icu")[1]
-    assert (
-        "Acute kidney injury in hours 24–48" in out
-        and "95% interval" in out
-        and "adults in intensive care" in out
-    )
+    assert "Acute kidney injury in hours 24–48" in out
+    assert "95% interval" in out
+    assert "adults in intensive care" in out
 
 
 def test_score_keeps_every_row_in_order_with_two_of_the_columns(command, saved, fitted, tmp_path):
@@ -87,7 +86,9 @@ def test_every_export_holds_the_graph(command, saved, fitted, tmp_path):
 )
 def test_a_mistake_gets_one_line_and_a_failing_status(command, arguments, cause):
     status, out, err = command(*arguments.split())
-    assert (status, out) == (2, "") and cause in err.splitlines()[-1] and "Traceback" not in err
+    assert (status, out) == (2, "")
+    assert cause in err.splitlines()[-1]
+    assert "Traceback" not in err
 
 
 @pytest.mark.parametrize(
@@ -100,4 +101,5 @@ def test_a_command_imports_only_what_it_needs(arguments, heavy):
         line.rpartition("|")[2].strip()
         for line in subprocess.run(run, capture_output=True, text=True, check=True).stderr.splitlines()
     }
-    assert "argparse" in imported and not imported & set(heavy.split())
+    assert "argparse" in imported
+    assert not imported & set(heavy.split())

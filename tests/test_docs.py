@@ -47,7 +47,8 @@ def test_every_link_leads_somewhere(name):
 def test_the_long_file_of_the_formats_page_reads_as_it_says(tmp_path):
     (path := tmp_path / "events.csv").write_text(blocks("formats.md", "")[0], encoding="utf-8")
     records = read_records(path)
-    assert records.stays.iloc[0][["age", "end"]].tolist() == [68, 78 * 60] and records.tracks["ct"].is_marker
+    assert records.stays.iloc[0][["age", "end"]].tolist() == [68, 78 * 60]
+    assert records.tracks["ct"].is_marker
     assert records.tracks["creatinine"].value == pytest.approx([97 / 88.4])
 
 

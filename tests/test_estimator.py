@@ -26,12 +26,14 @@ def links(model):
 
 def test_the_graph_shown_is_the_pgmpy_network_that_answers(fitted):
     theirs = VariableElimination(fitted.network_).query(["aki"], {"age": "66–80"}, show_progress=False)
-    assert fitted.network_.check_model() and set(fitted.network_.edges) == links(fitted)
+    assert fitted.network_.check_model()
+    assert set(fitted.network_.edges) == links(fitted)
     assert fitted.risk(see={"age": 68}).value == pytest.approx(theirs.get_value(aki="yes"), abs=1e-9)
 
 
 def test_nothing_leaves_the_outcome_or_points_into_age_or_sex(fitted):
-    assert "aki" not in set(fitted.arcs_["source"]) and not {"age", "sex"} & set(fitted.arcs_["target"])
+    assert "aki" not in set(fitted.arcs_["source"])
+    assert not {"age", "sex"} & set(fitted.arcs_["target"])
     assert {("bun", "aki"), ("xray", "aki"), ("age", "bun")} <= links(fitted)
     assert fitted.arcs_["credibility"].between(0, 1).all()
 
@@ -41,7 +43,8 @@ def test_it_follows_scikit_learns_conventions(patients):
     scores = cross_val_score(
         estimator, patients.drop(columns="aki"), patients["aki"], cv=2, scoring="roc_auc"
     )
-    assert estimator.get_params()["threshold"] == 0.1 and scores.min() > 0.72
+    assert estimator.get_params()["threshold"] == 0.1
+    assert scores.min() > 0.72
 
 
 @pytest.mark.parametrize(("no", "yes"), [(0, 1), ("no", "YES"), (False, True), (1, 2), ("FALSE", "TRUE")])
@@ -75,7 +78,8 @@ def test_a_state_seen_once_gives_no_certain_risk(patients, method):
 def test_twin_columns_are_linked_and_noise_stays_a_lone_node(patients):
     noise = np.random.default_rng(0).choice(["a", "b"], len(patients))
     model = quick().fit(patients[["xray", "ct", "aki"]].assign(twin=patients["ct"], noise=noise))
-    assert model.network_.degree("noise") == 0 and {("ct", "twin"), ("twin", "ct")} & links(model)
+    assert model.network_.degree("noise") == 0
+    assert {("ct", "twin"), ("twin", "ct")} & links(model)
 
 
 def test_layout_names_and_hash_seed_do_not_change_the_graph(patients, tmp_path):
@@ -116,17 +120,20 @@ def test_causes_come_with_their_paths_and_adjustment_sets():
     factors = {factor.name: factor for factor in risk_factors(Model(SPRINKLER), "wet")}
     assert [name for name in factors if factors[name].is_direct] == ["rain", "sprinkler"]
     assert sorted(factors["cloudy"].paths) == [["cloudy", "rain", "wet"], ["cloudy", "sprinkler", "wet"]]
-    assert adjustment_set(SPRINKLER, "sprinkler", "wet") == ["cloudy"] and factors["cloudy"].adjust_for == []
+    assert adjustment_set(SPRINKLER, "sprinkler", "wet") == ["cloudy"]
+    assert factors["cloudy"].adjust_for == []
     assert markov_blanket(SPRINKLER, "rain") == ["cloudy", "sprinkler", "wet"]
 
 
 def test_a_predictive_only_parent_is_no_direct_cause_and_an_intervention_on_it_says_so():
     model = MINDMerge.load("example:icu").model_
     predictive = list(model.arcs.query("role == 'predictive only'")["source"])
-    assert predictive and not any(f.is_direct for f in risk_factors(model, "aki") if f.name in predictive)
+    assert predictive
+    assert not any(f.is_direct for f in risk_factors(model, "aki") if f.name in predictive)
     do = {predictive[0]: model.network.variable(predictive[0]).states[0]}
     caveats = " ".join(intervention_caveats(model, make_query(model.network, do=do)))
-    assert "hidden confounding" in caveats and "not found to be causal" in caveats
+    assert "hidden confounding" in caveats
+    assert "not found to be causal" in caveats
 
 
 def test_an_intervention_that_such_patients_never_had_is_called_an_extrapolation(patients):

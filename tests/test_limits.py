@@ -69,4 +69,6 @@ def test_it_is_refused_under_a_memory_cap(tmp_path, name):
         capture_output=True,
         text=True,
     )
-    assert run.returncode == 2 and cause in run.stderr and run.stderr.count("\n") == 1
+    assert run.returncode == 2
+    assert cause in run.stderr
+    assert run.stderr.count("\n") == 1

@@ -13,7 +13,9 @@ from mindmerge_core.errors import InputError
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = make_parser().parse_args(argv)
-        getattr(import_module(f"{__name__}.{options.module}"), options.command or "serve")(options)
+        module = import_module(f"{__name__}.{options.module}")
+        run = getattr(module, options.command or "serve")
+        run(options)
     except InputError as error:
         note("mindmerge: " + " ".join(str(error).splitlines()))
         return 2

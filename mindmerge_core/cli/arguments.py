@@ -134,19 +134,21 @@ def _design(parser: ArgumentParser) -> None:
 
 
 def _validation(parser: ArgumentParser) -> None:
-    own = parser.add_argument_group("validation")
-    how = own.add_mutually_exclusive_group()
+    group = parser.add_argument_group("validation")
+    how = group.add_mutually_exclusive_group()
     how.add_argument("--scheme", choices=SCHEMES, default="cv", help="5 folds (default), 80/20, or by site")
     how.add_argument("--external", metavar="FILE", help="test the frozen model on another cohort instead")
-    own.add_argument(
+    group.add_argument(
         "--compare",
         default="all",
         metavar="NAMES",
         help=f"all (default), none, or some of {', '.join(COMPARATORS)} and the methods",
     )
-    own.add_argument("--report", metavar="FILE", help="write an HTML report")
-    own.add_argument("-o", "--output", metavar="MODEL", help="write the model of all rows, with this result")
-    own.add_argument("--recalibrated", metavar="MODEL", help="write the model recalibrated to --external")
+    group.add_argument("--report", metavar="FILE", help="write an HTML report")
+    group.add_argument(
+        "-o", "--output", metavar="MODEL", help="write the model of all rows, with this result"
+    )
+    group.add_argument("--recalibrated", metavar="MODEL", help="write the model recalibrated to --external")
 
 
 def _rules(parser: ArgumentParser) -> None:

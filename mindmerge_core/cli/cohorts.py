@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
+from dataclasses import replace
 
 from mindmerge_core.cli.console import note, reporting
 from mindmerge_core.cli.files import output_path, read_table
@@ -14,29 +14,28 @@ from mindmerge_core.formats.model_file import save_model
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.preparation.pipeline import prepared_table
-from mindmerge_core.preparation.roles import id_column
+from mindmerge_core.runtime.compile_cache import is_cached
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.bands import parse_limits
-from mindmerge_core.views.tables import inert_csv, with_ids
+from mindmerge_core.views.tables import prepared_csv
 
 
-def _planned(options: Namespace, settings: Settings, knowledge: Knowledge) -> Recipe:
-    title = getattr(options, "title", None) or Path(options.cohort).name
-    credit = getattr(options, "credit", "")
-    cohort = Cohort(title, read_table(options.cohort, options), credit)
+def _planned(options: Namespace, cohort: Cohort, settings: Settings, knowledge: Knowledge) -> Recipe:
+    """The recipe, with its plan's notes on standard error."""
     choices = Choices(
-        **{
-            name: getattr(options, name)
-            for name in ("outcome", "event", "include", "exclude", "window", "population")
-        },
+        outcome=options.outcome,
+        event=options.event,
+        include=options.include,
+        exclude=options.exclude,
         units=dict(options.unit),
         limits={name: parse_limits(text) for name, text in options.limits},
+        window=options.window,
+        population=options.population,
         read_as=dict(options.read_as),
         pinned=getattr(options, "pin", ()),
     )
     if options.bands:
-        choices, remarks = with_saved_bands(cohort.table, choices, read_file(options.bands))
+        choices, remarks = with_saved_bands(cohort, choices, read_file(options.bands))
         note(*remarks)
     recipe = Recipe(cohort, choices, settings, knowledge)
     note(*recipe.plan.all_notes())
@@ -46,16 +45,24 @@ def _planned(options: Namespace, settings: Settings, knowledge: Knowledge) -> Re
 
 
 def learning_recipe(options: Namespace) -> Recipe:
-    from mindmerge_core.runtime.compile_cache import is_cached
-
-    chosen = {
-        name: getattr(options, name)
-        for name in ("method", "resamples", "threshold", "cycle_breaker", "seed", "select")
-    }
-    tiers = [[name.strip() for name in tier.split(",")] for tier in options.tier]
-    knowledge = Knowledge(tiers, options.forbid, options.require, options.max_parents)
-    recipe = _planned(options, Settings(**chosen), knowledge)
-    knowledge.check_names([variable.name for variable in recipe.plan.variables])
+    settings = Settings(
+        method=options.method,
+        resamples=options.resamples,
+        threshold=options.threshold,
+        cycle_breaker=options.cycle_breaker,
+        seed=options.seed,
+        select=options.select,
+    )
+    knowledge = Knowledge(
+        tiers=[[name.strip() for name in tier.split(",")] for tier in options.tier],
+        forbidden=options.forbid,
+        required=options.require,
+        max_parents=options.max_parents,
+    )
+    cohort = read_table(options.cohort, options)
+    cohort = replace(cohort, name=options.title or cohort.name, credit=options.credit)
+    recipe = _planned(options, cohort, settings, knowledge)
+    recipe.check_knowledge()
     if not is_cached():
         note("Compiling the learners. This happens once and takes about half a minute.")
     return recipe
@@ -65,7 +72,9 @@ def learn(options: Namespace) -> None:
     output = output_path(options.output, options.cohort)
     recipe = learning_recipe(options)
     with reporting(options) as runner:
-        save_model(model := recipe.learn(runner), output, recipe if options.with_patients else None)
+        model = recipe.learn(runner)
+    save_model(model, output, recipe if options.with_patients else None)
+    # The plan's notes were given before the work began.
     note(*model.notes[len(recipe.plan.all_notes()) :])
     note(
         f"Wrote {output}: {len(model.network.nodes)} variables and {len(model.arcs)} arcs, "
@@ -74,9 +83,6 @@ def learn(options: Namespace) -> None:
 
 
 def prepare(options: Namespace) -> None:
-    recipe = _planned(options, Settings(options.method, seed=options.seed), Knowledge())
-    cohort = recipe.cohort.table
-    prepared = prepared_table(
-        cohort, recipe.plan, options.method == "mindmerge", options.seed, Runner(options.jobs)
-    )
-    sys.stdout.write(inert_csv(with_ids(cohort, prepared, id_column(cohort))))
+    settings = Settings(options.method, seed=options.seed)
+    recipe = _planned(options, read_table(options.cohort, options), settings, Knowledge())
+    sys.stdout.write(prepared_csv(recipe, Runner(options.jobs)))

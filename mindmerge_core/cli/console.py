@@ -24,7 +24,8 @@ def reporting(options: Namespace) -> Iterator[Runner]:
         named = runner.progress.stage
         while not finished.wait(1):
             if runner.progress.stage != named:
-                note(f"{(named := runner.progress.stage)}…")
+                named = runner.progress.stage
+                note(f"{named}…")
 
     threading.Thread(target=watch, daemon=True).start()
     try:

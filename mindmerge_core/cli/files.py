@@ -3,15 +3,20 @@
 from argparse import Namespace
 from pathlib import Path
 
-import pandas as pd
-
-from mindmerge_core.cohort.reading import read_cohort
+from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.errors import InputError
 
 
-def read_table(path: str, options: Namespace) -> pd.DataFrame:
-    settings = {name: getattr(options, name) for name in ("sheet", "encoding", "decimal", "every_row")}
-    return read_cohort(path, levels=options.level, **settings)
+def read_table(path: str, options: Namespace) -> Cohort:
+    return load_cohort(
+        path,
+        sheet=options.sheet,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        every_row=options.every_row,
+        levels=options.level,
+    )
 
 
 def output_path(output: str, *inputs: str | None) -> Path:
@@ -19,8 +24,8 @@ def output_path(output: str, *inputs: str | None) -> Path:
     path = Path(output)
     if path.resolve() in [Path(each).resolve() for each in inputs if each]:
         raise InputError(f"Can't write {path}: it is the file being read.")
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(
-            f"Can't write {path}: {'it is a folder' if path.is_dir() else 'there is no such folder'}."
-        )
+    if path.is_dir():
+        raise InputError(f"Can't write {path}: it is a folder.")
+    if not path.parent.is_dir():
+        raise InputError(f"Can't write {path}: there is no such folder.")
     return path

@@ -2,15 +2,17 @@
 
 import json
 from argparse import Namespace
-from dataclasses import asdict
 from typing import Any
 
 from mindmerge_core.cli.console import note, reporting
 from mindmerge_core.cli.sources import read_source
 from mindmerge_core.errors import InputError
-from mindmerge_core.rules.answer import Answer
+from mindmerge_core.measures.estimate import finite_or_none
+from mindmerge_core.records.records import Records
+from mindmerge_core.rules.answer import Answer, explain, explain_stay
 from mindmerge_core.rules.evaluation import evaluate, evaluate_held_out
-from mindmerge_core.rules.lab_rules import LabRules
+from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
+from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.views import rules as views
 from mindmerge_core.views import wording
 
@@ -18,61 +20,74 @@ from mindmerge_core.views import wording
 def rules(options: Namespace) -> None:
     if (options.stay is None) != (options.hour is None) or (options.stay and options.finding):
         raise InputError("Ask about one patient with both --stay and --hour, or else with --finding.")
-    chosen = {name: getattr(options, name) for name in ("horizon", "look_back", "n_top", "criteria")}
-    learner = LabRules(
-        options.outcome, tests=[name.strip() for name in options.tests.split(",") if name.strip()], **chosen
+    settings = RuleSettings(
+        outcome=options.outcome,
+        horizon=options.horizon,
+        look_back=options.look_back,
+        tests=[name.strip() for name in options.tests.split(",") if name.strip()],
+        n_top=options.n_top,
+        criteria=options.criteria,
     )
-    findings = {name: int(times) if times.isdecimal() else -1 for name, times in options.finding}
+    findings = {name: int(times) if times.isdecimal() else times for name, times in options.finding}
     if len(findings) < len(options.finding):
         raise InputError("A finding is given twice. Give it once, with the number of times that it occurred.")
     records = read_source(options.source, options)
-    other = options.test and read_source(options.test, options)
-    note(*filter(None, [records.credit * records.synthetic]))
+    other = read_source(options.test, options) if options.test else None
+    if records.synthetic:
+        note(records.credit)
+    if options.stay or findings:
+        with reporting(options) as runner:
+            fitted = fit_rules(records, settings, runner)
+        if findings:
+            answer = explain(fitted, findings)
+        else:
+            answer = explain_stay(fitted, other or records, options.stay, options.hour)
+        print(json.dumps(_as_json(fitted, answer)) if options.json else _as_text(fitted, answer))
+    else:
+        _evaluate(options, records, other, settings)
+
+
+def _evaluate(options: Namespace, records: Records, other: Records | None, settings: RuleSettings) -> None:
     with reporting(options) as runner:
-        if options.stay or findings:
-            learner.fit(records, runner)
-            answer = (
-                learner.explain(findings)
-                if findings
-                else learner.explain_stay(options.stay, options.hour, other)
-            )
-            print(json.dumps(_as_json(learner, answer)) if options.json else _as_text(learner, answer))
-            return
-        result = (
-            evaluate(learner.fit(records, runner), other, runner)
-            if other
-            else evaluate_held_out(learner, records, runner)
+        if other:
+            result = evaluate(fit_rules(records, settings, runner), other, runner)
+        else:
+            result = evaluate_held_out(records, settings, runner)
+    if options.json:
+        print(json.dumps(result.as_json(), allow_nan=False))
+    else:
+        print(
+            *views.evaluation_summary(result),
+            "",
+            views.methods_table(result).to_string(index=False),
+            sep="\n",
         )
-    text = [*views.evaluation_summary(result), "", views.methods_table(result).to_string(index=False)]
-    print(json.dumps(result.as_json(), allow_nan=False) if options.json else "\n".join(text))
 
 
-def _as_json(learner: LabRules, answer: Answer) -> dict[str, Any]:
-    risk = asdict(answer.risk)
+def _as_json(fitted: FittedRules, answer: Answer) -> dict[str, Any]:
     return {
-        "risk": risk.pop("value"),
-        **risk,
-        "outcome": learner.heading,
+        "risk": answer.risk.value,
+        "low": answer.risk.low,
+        "high": answer.risk.high,
+        "outcome": fitted.heading,
         "base_rate": answer.base_rate,
-        "basis": views.basis(learner, answer),
+        "basis": views.basis(fitted, answer),
         "findings": answer.findings,
         # An infinite ratio becomes null.
         "rules": json.loads(answer.rules.to_json(orient="records")),
         "dropped": answer.drop_counts,
-        "uncalibrated": {name: own if own >= 0 else None for name, own in answer.uncalibrated.items()},
+        "uncalibrated": {method: finite_or_none(risk) for method, risk in answer.uncalibrated.items()},
     }
 
 
-def _as_text(learner: LabRules, answer: Answer) -> str:
-    interval = wording.interval(answer.risk)
+def _as_text(fitted: FittedRules, answer: Answer) -> str:
     lines = [
-        f"{learner.heading}: {wording.percent(answer.risk.value)}"
-        + f" (95% interval {interval})" * bool(interval),
-        f"Among {views.population(learner)}, the base rate is {wording.percent(answer.base_rate)}.",
-        views.basis(learner, answer),
-        *[views.rules_table(answer.rules).to_string(index=False), views.RATIO_NOTE]
-        * (not answer.rules.empty),
-        views.dropped_summary(answer),
-        *(f"{name}: {figure}" for name, figure, _ in views.other_answers(learner, answer)),
+        f"{fitted.heading}: {wording.with_interval(answer.risk)}",
+        f"Among {views.population(fitted)}, the base rate is {wording.percent(answer.base_rate)}.",
+        views.basis(fitted, answer),
     ]
+    if not answer.rules.empty:
+        lines += [views.rules_table(answer.rules).to_string(index=False), views.RATIO_NOTE]
+    lines.append(views.dropped_summary(answer))
+    lines += [f"{figure.heading}: {figure.value}" for figure in views.other_answers(fitted, answer)]
     return "\n".join(lines)

@@ -13,8 +13,8 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.model.causes import intervention_caveats
 from mindmerge_core.model.model import Model
+from mindmerge_core.model.scoring import score_patients
 from mindmerge_core.network.query import make_query
-from mindmerge_core.preparation.roles import id_column
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views import wording
 from mindmerge_core.views.tables import inert_csv, with_ids
@@ -31,10 +31,10 @@ def _findings(model: Model, texts: Sequence[str]) -> dict[str, Any]:
     """A name or a state may hold an = too. Giving a name again allows either of its values."""
     findings: dict[str, list[str]] = {}
     for text in texts:
-        own = [name for name in model.network.nodes if text.startswith(f"{name}=")]
+        starting = [name for name in model.network.nodes if text.startswith(f"{name}=")]
         name, equals, value = text.partition("=")
-        if own:
-            name = max(own, key=len)
+        if starting:
+            name = max(starting, key=len)
             value = text[len(name) + 1 :]
         if not equals or not value.strip():
             raise InputError(f"Write {text!r} as NAME=VALUE, such as age=68.")
@@ -62,50 +62,36 @@ def risk(options: Namespace) -> None:
     if do:
         note(*intervention_caveats(model, make_query(model.network, see, do, target)))
     if options.json:
-        named = {
+        result = {
+            "risk": answer.value,
+            "low": answer.low,
+            "high": answer.high,
             "outcome": about.name,
             "event": about.event,
             "window": about.window,
             "population": about.population,
+            "illustrative": model.illustrative,
         }
-        print(
-            json.dumps(
-                {
-                    "risk": answer.value,
-                    "low": answer.low,
-                    "high": answer.high,
-                    **named,
-                    "illustrative": model.illustrative,
-                }
-            )
-        )
-        return
-    interval = wording.interval(answer)
-    print(
-        f"{wording.outcome_heading(about)}: {wording.percent(answer.value)}"
-        + f" (95% interval {interval})" * bool(interval)
-    )
-    print(f"{wording.outcome_population(about)}. {wording.validation_line(model, target)}".rstrip())
+        print(json.dumps(result))
+    else:
+        print(f"{wording.outcome_heading(about)}: {wording.with_interval(answer)}")
+        print(f"{wording.outcome_population(about)}. {wording.validation_line(model, target)}".rstrip())
 
 
 def score(options: Namespace) -> None:
     model = _open(options)
     patients = read_table(options.patients, options)
     target = _target(model, options)
-    scores = model.score(patients, target)
+    scores = score_patients(model.network, patients, target)
     about = model.describe_target(target)
-    note(
-        *patients.attrs["notes"],
-        *scores.attrs["notes"],
-        f"{wording.outcome_heading(about)}. {wording.outcome_population(about)}.",
-    )
-    sys.stdout.write(inert_csv(with_ids(patients, scores, id_column(patients))))
+    note(*patients.notes, *scores.notes)
+    note(f"{wording.outcome_heading(about)}. {wording.outcome_population(about)}.")
+    sys.stdout.write(inert_csv(with_ids(patients.table, scores.table)))
 
 
 def export(options: Namespace) -> None:
+    # Only this command needs Graphviz.
     from mindmerge_core.views import exports
 
-    write_atomically(
-        exports.export(_open(options), Path(options.output).suffix),
-        output_path(options.output, options.model),
-    )
+    content = exports.export(_open(options), Path(options.output).suffix)
+    write_atomically(content, output_path(options.output, options.model))

@@ -3,9 +3,7 @@
 import os
 from argparse import Namespace
 
-from streamlit.web.cli import main as streamlit
-
-from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.server import access, streamlit_internals
 from mindmerge_core.dashboard.server.guard import is_loopback
 from mindmerge_core.errors import InputError
 from mindmerge_core.resources import SITE
@@ -20,9 +18,12 @@ def serve(options: Namespace) -> None:
         os.environ["MINDMERGE_SCHEDULER"] = options.cluster
     if options.address and not is_loopback(options.address) and access.is_private():
         raise InputError("To serve other machines, set up sign-in (docs/deployment.md) or add --demo.")
-    flags = [f"--server.port={options.port}"] * bool(options.port) + [
-        f"--server.address={options.address}"
-    ] * bool(options.address)
-    # Behind sign-in, and in the demonstration, the dashboard's own guard decides which host names are served.
-    flags += ["--server.allowedHosts=*"] * (not access.is_private())
-    streamlit(["run", str(SITE / "app.py"), *flags], prog_name="streamlit")
+    flags = []
+    if options.port:
+        flags.append(f"--server.port={options.port}")
+    if options.address:
+        flags.append(f"--server.address={options.address}")
+    if not access.is_private():
+        # The dashboard's own guard decides which host names are served.
+        flags.append("--server.allowedHosts=*")
+    streamlit_internals.run_command(["run", str(SITE / "app.py"), *flags])

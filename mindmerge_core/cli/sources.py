@@ -13,14 +13,15 @@ from mindmerge_core.records import extraction
 from mindmerge_core.records.kdigo import onset_table, staging_notes
 from mindmerge_core.records.options import Design, Reading
 from mindmerge_core.records.records import Records, source_definition
-from mindmerge_core.records.sources import read_records
+from mindmerge_core.records.sources import load_records
 from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views.tables import inert_csv
 
 
 def read_source(source: str, options: Namespace) -> Records:
-    records = read_records(source, **{field.name: getattr(options, field.name) for field in fields(Reading)})
+    reading = Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
+    records = load_records(source, reading, Progress())
     note(f"{records.name}: {len(records.stays):,} stays and {records.n_events:,} events.", *records.notes)
     return records
 
@@ -40,9 +41,8 @@ def extract(options: Namespace) -> None:
         raise InputError(f"Can't write a cohort as {output.suffix!r}. End its name with .csv or .parquet.")
     design = Design(options.design, options.landmark, options.horizon, options.criteria)
     made = extraction.extract(read_source(options.source, options), design)
-    write_atomically(
-        inert_csv(made.table).encode() if output.suffix.lower() == ".csv" else made.table.to_parquet(), output
-    )
+    content = inert_csv(made.table).encode() if output.suffix.lower() == ".csv" else made.table.to_parquet()
+    write_atomically(content, output)
     note(*(f"{count:,} excluded: {reason}." for reason, count in made.flow[1:] if count), *made.notes)
     note(f"Wrote {output}: {len(made.table):,} stays, {made.table['aki'].sum():,} with AKI {made.window}.")
 

@@ -1,10 +1,12 @@
 """From cells of text to columns of numbers or of levels, with a note of every change."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.errors import InputError
 from mindmerge_core.variables.cells import (
     BLANKS,
@@ -22,31 +24,29 @@ FEW_VALUES = 12
 MOSTLY = 0.8
 
 
-def type_columns(
-    frame: pd.DataFrame, decimal: str | None = None, levels: Collection[str] = ()
-) -> pd.DataFrame:
-    """The frame with each column as floats, text or dates. What was changed joins `attrs["notes"]`."""
+def type_columns(raw: RawTable, name: str, decimal: str | None = None) -> Cohort:
+    """A cohort with each column as floats, text or dates. What was changed joins its notes."""
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    names = [str(name) for name in frame.columns]
-    if repeated := [name for name in names if names.count(name) > 1]:
+    headers = [str(header) for header in raw.cells.columns]
+    if repeated := [header for header in headers if headers.count(header) > 1]:
         raise InputError(f"Two columns are called {repeated[0]!r}. Give each its own name.")
-    columns = {name: frame.iloc[:, position] for position, name in enumerate(names)}
-    texts = {name: distinct_texts(column) for name, column in columns.items() if _holds_text(column)}
-    marks = (
-        {decimal} if decimal else {mark for _, distinct in texts.values() for mark in decimal_marks(distinct)}
-    )
-    notes = list(frame.attrs.get("notes", []))
-    for name, column in columns.items():
-        if name in texts:
-            columns[name] = _type_column(
-                name, *texts[name], marks, {*levels, *frame.attrs.get("levels", ())}, notes
-            ).set_axis(frame.index)
+    columns = {header: raw.cells.iloc[:, position] for position, header in enumerate(headers)}
+    texts = {header: distinct_texts(column) for header, column in columns.items() if _holds_text(column)}
+    if decimal:
+        marks = {decimal}
+    else:
+        marks = {mark for _, distinct in texts.values() for mark in decimal_marks(distinct)}
+    notes = list(raw.notes)
+    for header, column in columns.items():
+        if header in texts:
+            positions, distinct = texts[header]
+            typed = _type_column(header, positions, distinct, marks, set(raw.levels), notes)
+            columns[header] = typed.set_axis(raw.cells.index)
         elif pd.api.types.is_numeric_dtype(column):
-            columns[name] = column.astype(float).replace([np.inf, -np.inf], np.nan)
-    typed = pd.DataFrame(columns, index=frame.index)
-    typed.attrs = {**frame.attrs, "notes": notes, "levels": [*levels, *frame.attrs.get("levels", ())]}
-    return typed
+            columns[header] = column.astype(float).replace([np.inf, -np.inf], np.nan)
+    table = pd.DataFrame(columns, index=raw.cells.index)
+    return Cohort(name, table, notes=tuple(notes), units=raw.units, levels=raw.levels)
 
 
 def _holds_text(column: pd.Series) -> bool:
@@ -100,6 +100,8 @@ def _note_blanks(
     if written.any():
         # Free text in a numeric column could identify a patient, so only the known markers are quoted.
         markers = sorted({text for text in texts[written] if text.lower() in BLANKS | BLANKS_AMONG_NUMBERS})
-        has_other = any(text not in markers for text in texts[written])
-        what = ", ".join([*map(repr, markers), *["text that is not a number"] * has_other])
+        kinds = [repr(marker) for marker in markers]
+        if any(text not in markers for text in texts[written]):
+            kinds.append("text that is not a number")
+        what = ", ".join(kinds)
         notes.append(f"{name}: {counts[written].sum():,} read as missing ({what}).")

@@ -50,9 +50,10 @@ def read_grid(text: str, max_columns: int) -> tuple[pd.DataFrame, list[str]]:
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), strings_can_be_null=False),
     )
     _refuse_ragged(odd_rows, text, separator, width)
-    return table.to_pandas(), [f"{len(odd_rows)} line(s) above or below the table were left out."] * bool(
-        odd_rows
-    )
+    notes = []
+    if odd_rows:
+        notes.append(f"{len(odd_rows)} line(s) above or below the table were left out.")
+    return table.to_pandas(), notes
 
 
 def _rows(text: str, separator: str) -> "Reader":
@@ -61,16 +62,18 @@ def _rows(text: str, separator: str) -> "Reader":
 
 def _sniff(text: str) -> tuple[str, int]:
     """The separator that cuts the most rows to one width, and that width."""
-    best = (0, ",", 1)
     head = text[: 1 << 22]
+    best = (",", 1)
+    most_agreeing = 0
     for separator in SEPARATORS:
         widths = [len(row) for row in islice(_rows(head, separator), _SNIFFED_ROWS) if "".join(row).strip()]
         wide = Counter(width for width in widths if width > 1)
         if wide:
-            width, agreeing = max(wide.items(), key=lambda item: item[::-1])
-            if agreeing > best[0] and 3 * wide.total() >= len(widths):
-                best = (agreeing, separator, width)
-    return best[1:]
+            agreeing, width = max((count, width) for width, count in wide.items())
+            if agreeing > most_agreeing and 3 * wide.total() >= len(widths):
+                best = (separator, width)
+                most_agreeing = agreeing
+    return best
 
 
 def _refuse_ragged(odd_rows: list[arrow_csv.InvalidRow], text: str, separator: str, width: int) -> None:

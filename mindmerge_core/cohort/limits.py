@@ -65,8 +65,5 @@ def check_workbook(data: bytes) -> None:
                     letters |= {column for column, _ in cells}
                     last_row = max([last_row, *(int(row) for _, row in cells[-1:])])
             last = max(letters, key=lambda column: (len(column), column))
-            check_shape(
-                last_row,
-                sum(26**place * (letter - 64) for place, letter in enumerate(last[::-1])),
-                MAX_SHEET_CELLS,
-            )
+            n_columns = sum(26**place * (letter - 64) for place, letter in enumerate(last[::-1]))
+            check_shape(last_row, n_columns, MAX_SHEET_CELLS)

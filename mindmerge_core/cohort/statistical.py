@@ -29,11 +29,13 @@ def read_statistical(data: bytes, suffix: str, encoding: str | None, catalogue: 
         labels = about.variable_value_labels
         if catalogue:
             sets = pyreadstat.read_sas7bcat(io.BytesIO(catalogue))[1].value_labels
-            labels = {name: sets[own] for name, own in about.variable_to_label.items() if own in sets}
+            labels = {
+                name: sets[set_name] for name, set_name in about.variable_to_label.items() if set_name in sets
+            }
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
         raise OSError from None
-    for name, own in labels.items():
-        spelled = {value: own.get(value) or _text(value) for value in table[name].dropna().unique()}
+    for name, by_value in labels.items():
+        spelled = {value: by_value.get(value) or _text(value) for value in table[name].dropna().unique()}
         table[name] = table[name].map(spelled).astype("str")
     return table
 

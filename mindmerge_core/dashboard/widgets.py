@@ -1,4 +1,4 @@
-"""Small pieces that every page uses. Users' text reaches Markdown only through `plain`."""
+"""Small pieces that every page uses. Text reaches Markdown only through `plain`, and HTML only as `Html`."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,8 +12,7 @@ import streamlit as st
 
 from mindmerge_core.dashboard.server import access
 from mindmerge_core.errors import InputError
-from mindmerge_core.resources import ASSETS
-from mindmerge_core.views.html import bullets, html_table, tag
+from mindmerge_core.views.html import Html, bullets, html_table, style_sheet, tag
 
 _MARKUP = re.compile(r"[\\`*\[\]<#$~|&]|(?<![^\W_])_|_(?![^\W_])|^[>+=-]|(?<=\d)[.)](?= )")
 # Links, emoji and arrows are found after escapes are undone, so an invisible joiner breaks them up.
@@ -27,13 +26,33 @@ def plain(text: object) -> str:
 
 
 @cache
-def _style() -> str:
-    sheets = (ASSETS / name for name in ("style.css", "dashboard.css"))
-    return f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in sheets)}</style>"
+def _style() -> Html:
+    return style_sheet("style.css", "dashboard.css")
 
 
 def apply_style() -> None:
-    st.html(_style())
+    show(_style())
+
+
+def show(html: Html, **options: Any) -> None:
+    st.html(html.markup, **options)
+
+
+def heading(text: str) -> None:
+    st.header(plain(text), anchor=False)
+
+
+def paragraph(text: str = "", lead: str = "", **options: Any) -> None:
+    """The `lead` comes first, in bold."""
+    st.markdown(f"**{plain(lead)}** {plain(text)}" if lead else plain(text), **options)
+
+
+def warning(text: str) -> None:
+    st.warning(plain(text))
+
+
+def error(text: str) -> None:
+    st.error(plain(text))
 
 
 def page_title(text: str, is_shown: bool = True) -> None:
@@ -47,12 +66,18 @@ def attempt() -> Iterator[None]:
     """Show a mistake in the input where it happens, and go on with the page."""
     try:
         yield
-    except InputError as error:
-        st.error(plain(error))
+    except InputError as mistake:
+        error(str(mistake))
 
 
 def bound(
-    widget: Callable[..., Any], label: str, value: Any, store: Callable[[Any], Any], key: str, **options: Any
+    widget: Callable[..., Any],
+    label: str,
+    *,
+    value: Any,
+    store: Callable[[Any], Any],
+    key: str,
+    **options: Any,
 ) -> None:
     """A widget that shows `value` and hands a change to `store`, so that the work alone holds the state."""
     # Setting an unchanged value would wipe what the user is typing.
@@ -63,12 +88,12 @@ def bound(
 
 def quiet(text: str) -> None:
     if text:
-        st.html(tag("p", "mm-quiet", text))
+        show(tag("p", "mm-quiet", text))
 
 
 def notes(lines: Sequence[str]) -> None:
     if lines:
-        st.html(bullets(lines))
+        show(bullets(lines))
 
 
 def chart(figure: go.Figure, key: str) -> None:
@@ -82,7 +107,7 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
 def frame_as_text(frame: pd.DataFrame) -> None:
     """A small table that can be read by a screen reader, searched and copied."""
     if len(frame):
-        st.html(html_table(frame))
+        show(html_table(frame))
 
 
 def show_tabs(panels: Mapping[str, Callable[..., Any]], key: str, *arguments: Any) -> None:

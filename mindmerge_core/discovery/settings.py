@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from mindmerge_core.checks import check_choice, check_number
 from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.checks import check_number
 
 LEARNERS = ("bic", "bdeu", "bdla", "mmhc", "h2pc")
 BASELINES = (*LEARNERS, *(f"{learner}-en" for learner in LEARNERS), "het-en", "voting")
@@ -43,7 +43,6 @@ class Settings:
             )
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
-        check_choice("setting select", self.select, (None, True, False))
         check_number("setting λ₁", self.lambda1)
         check_number("setting λ₂", self.lambda2)
         check_number("threshold", self.cutoff)

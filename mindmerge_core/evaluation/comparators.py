@@ -1,7 +1,10 @@
 """The paper's eight comparators, given raw values. docs/methods.md lists their settings."""
 
+import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,7 @@ from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from mindmerge_core.evaluation.schemes import Unavailable
 from mindmerge_core.measures.prediction import youden_threshold
 from mindmerge_core.preparation.columns import numbers_by_row
 from mindmerge_core.variables.variable import Variable
@@ -37,11 +41,24 @@ def features(variables: Sequence[Variable], table: pd.DataFrame) -> np.ndarray:
         column = table.get(variable.name, pd.Series(np.nan, table.index))
         codes = variable.read(column)[0]
         if variable.bands:
-            own = [numbers_by_row(variable.name, column)]
+            by_feature = [numbers_by_row(variable.name, column)]
         else:
-            own = [codes == state for state in range(len(variable.states) == 2, len(variable.states))]
-        columns += [np.where(codes >= 0, values, np.nan) for values in own]
+            by_feature = [codes == state for state in variable.indicator_states]
+        columns += [np.where(codes >= 0, values, np.nan) for values in by_feature]
     return np.column_stack(columns)
+
+
+def _library(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError:
+        raise Unavailable(f"The package {name}, or one that it needs, is not installed.") from None
+    # XGBoost raises a ValueError of its own when its compiled part won't load.
+    except (ImportError, OSError, ValueError):
+        problem = f"The package {name} can't be loaded."
+        if name == "xgboost" and sys.platform == "darwin":
+            problem += " On macOS it needs libomp: brew install libomp."
+        raise Unavailable(problem) from None
 
 
 def _estimator(name: str, n_rows: int, seed: int, jobs: int) -> Any:
@@ -49,9 +66,7 @@ def _estimator(name: str, n_rows: int, seed: int, jobs: int) -> Any:
         return GridSearchCV(estimator, grid, scoring=score, cv=3)
 
     if name == "xgboost":
-        from xgboost import XGBClassifier
-
-        boosted = XGBClassifier(
+        boosted = _library("xgboost").XGBClassifier(
             max_depth=4,
             learning_rate=0.03,
             subsample=0.8,
@@ -62,9 +77,7 @@ def _estimator(name: str, n_rows: int, seed: int, jobs: int) -> Any:
         )
         return tuned(boosted, n_estimators=(100, 200, 500))
     if name == "c50":
-        from c50py import C5Classifier
-
-        return C5Classifier(trials=10, min_samples_leaf=int(np.clip(n_rows // 250, 2, 20)))
+        return _library("c50py").C5Classifier(trials=10, min_samples_leaf=int(np.clip(n_rows // 250, 2, 20)))
     if name == "cart":
         return tuned(
             DecisionTreeClassifier(random_state=seed),

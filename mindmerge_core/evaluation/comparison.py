@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.performance import HeldOut, performance, subgroups
-from mindmerge_core.evaluation.schemes import COMPARATORS
+from mindmerge_core.evaluation.schemes import COMPARATORS, Unavailable
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.measures.prediction import youden_threshold
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.model.scoring import outcome_risks
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import site_column
@@ -23,7 +24,11 @@ from mindmerge_core.runtime.runner import Runner
 MOST_SITES_SHOWN = 30
 # Enough rows to set a threshold by.
 _THRESHOLD_ROWS = 50_000
-Predictions = tuple[np.ndarray, np.ndarray]  # the risks, and who is flagged at the Youden threshold
+
+
+class Predictions(NamedTuple):
+    risks: np.ndarray
+    flagged: np.ndarray  # at the Youden threshold
 
 
 def planned_outcome(recipe: Recipe) -> Recipe:
@@ -35,41 +40,63 @@ def planned_outcome(recipe: Recipe) -> Recipe:
 
 def learn_and_predict(name: str, recipe: Recipe, new: pd.DataFrame, runner: Runner) -> Predictions:
     """`new` has the cohort's own names and units."""
-    if name not in COMPARATORS:
-        settings = (
-            recipe.settings
-            if name == recipe.settings.method
-            else replace(recipe.settings, method=name, threshold=None)
-        )
-        return predict_with(recipe.changed(settings=settings).learn(runner), recipe, new)
+    if name in COMPARATORS:
+        return _predict_with_comparator(name, recipe, new, runner)
+    if name != recipe.settings.method:
+        # The methods' thresholds are on different scales.
+        recipe = recipe.changed(settings=replace(recipe.settings, method=name, threshold=None))
+    return predict_with(recipe.learn(runner), recipe, new)
+
+
+def _predict_with_comparator(name: str, recipe: Recipe, new: pd.DataFrame, runner: Runner) -> Predictions:
+    # scikit-learn's estimators take a second to import.
     from mindmerge_core.evaluation.comparators import features, fit_and_predict
 
     plan = recipe.plan
-    cohort = recipe.cohort.table[plan.rows]
-    variables = [v for v in plan.variables if v.kind != "outcome"]
-    fitting = partial(fit_and_predict, name, features(variables, cohort), plan.events(cohort))
-    risks, threshold = fitting(features(variables, new), recipe.settings.seed, runner.n_threads)
-    return risks, risks >= threshold
+    training = recipe.cohort.table[plan.rows]
+    variables = [variable for variable in plan.variables if variable.kind != "outcome"]
+    risks, threshold = fit_and_predict(
+        name,
+        x=features(variables, training),
+        events=plan.events(training),
+        new=features(variables, new),
+        seed=recipe.settings.seed,
+        jobs=runner.n_threads,
+    )
+    return Predictions(risks, risks >= threshold)
 
 
 def predict_with(model: Model, recipe: Recipe, new: pd.DataFrame) -> Predictions:
-    cohort = recipe.cohort.table[recipe.plan.rows]
-    cohort = cohort.sample(min(len(cohort), _THRESHOLD_ROWS), random_state=0)
-    risks = model.outcome_risks(new)
-    return risks, risks >= youden_threshold(recipe.plan.events(cohort), model.outcome_risks(cohort))
+    training = recipe.cohort.table[recipe.plan.rows]
+    training = training.sample(min(len(training), _THRESHOLD_ROWS), random_state=0)
+    threshold = youden_threshold(recipe.plan.events(training), outcome_risks(model.network, training))
+    risks = outcome_risks(model.network, new)
+    return Predictions(risks, risks >= threshold)
 
 
 def compare_models(
     scheme: str, held: HeldOut, names: Sequence[str], predict: Callable[[str], Predictions], runner: Runner
 ) -> Validation:
     """The first name is the model being validated. The runner's progress gets each result as it comes."""
+    validated, *others = dict.fromkeys(names)
     with threadpool_limits(1, "blas"):
-        own, flagged = predict(names[0])
-        models = {names[0]: performance(held, own, flagged, own)}
-        result = Validation(scheme, len(own), int(held.events.sum()), models, subgroups(held, own))
-        for name in dict.fromkeys(name for name in names if name not in models):
+        ours = predict(validated)
+        result = Validation(
+            scheme=scheme,
+            n_patients=len(held.events),
+            n_events=int(held.events.sum()),
+            models={validated: performance(held, ours.risks, ours.flagged, ours.risks)},
+            subgroups=subgroups(held, ours.risks),
+        )
+        for name in others:
             runner.progress.so_far = result
-            result = replace(result, models={**result.models, name: performance(held, *predict(name), own)})
+            try:
+                theirs = predict(name)
+            except Unavailable as error:
+                result = replace(result, unavailable={**result.unavailable, name: str(error)})
+            else:
+                measured = performance(held, theirs.risks, theirs.flagged, ours.risks)
+                result = replace(result, models={**result.models, name: measured})
     return result
 
 

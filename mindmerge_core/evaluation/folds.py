@@ -50,8 +50,9 @@ def make_folds(scheme: str, cohort: pd.DataFrame, events: np.ndarray, seed: int)
     check_events(events, "The cohort")
     patients = patient_numbers(cohort)
     parts = _site_parts(cohort) if scheme == "sites" else assign_folds(patients, events, N_FOLDS, seed)
-    tested = [parts == part for part in range(1 if scheme == "split" else parts.max() + 1)]
-    folds = [Fold(~np.isin(patients, patients[rows]), rows) for rows in tested if rows.any()]
+    n_tested = 1 if scheme == "split" else parts.max() + 1
+    tested = [parts == part for part in range(n_tested)]
+    folds = [Fold(training=~np.isin(patients, patients[rows]), testing=rows) for rows in tested if rows.any()]
     for fold in folds:
         check_events(events[fold.training], "What is left to learn from in one fold", FEWEST_TO_LEARN)
     check_events(events[np.any(tested, axis=0)], "The part held out", 2)

@@ -1,7 +1,8 @@
 """Validating a recipe: all of it is learned again inside each fold, and comparators get the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -27,38 +28,32 @@ def validate(recipe: Recipe, scheme: str, compare: Sequence[str], runner: Runner
         raise InputError(f"There is no scheme {scheme!r}. Choose from {', '.join(SCHEMES)}.")
     plan = recipe.plan
     recipe = planned_outcome(recipe)
-    cohort = recipe.cohort.table[plan.rows]
-    events = plan.events(cohort)
-    folds = make_folds(scheme, cohort, events, recipe.settings.seed)
+    cohort = recipe.cohort.only(plan.rows)
+    events = plan.events(cohort.table)
+    folds = make_folds(scheme, cohort.table, events, recipe.settings.seed)
+    choices = recipe.choices
     if scheme == "sites":
-        recipe = recipe.changed(
-            choices=replace(recipe.choices, exclude=(*recipe.choices.exclude, site_column(cohort) or ""))
-        )
+        choices = replace(choices, exclude=(*choices.exclude, site_column(cohort.table) or ""))
+    in_folds = recipe.changed(cohort=cohort, choices=choices)
     tested = np.concatenate([np.flatnonzero(fold.testing) for fold in folds])
-    numbers = np.repeat(np.arange(len(folds)), [fold.testing.sum() for fold in folds])
     held = HeldOut(
-        events[tested], patient_numbers(cohort)[tested], numbers, subgroup_rows(plan, cohort.iloc[tested])
+        events=events[tested],
+        patients=patient_numbers(cohort.table)[tested],
+        fold=np.repeat(np.arange(len(folds)), [fold.testing.sum() for fold in folds]),
+        subgroups=subgroup_rows(plan, cohort.table.iloc[tested]),
     )
 
     def predict(name: str) -> Predictions:
-        task = _FoldTask(
-            name, recipe.changed(cohort=replace(recipe.cohort, table=cohort)), runner.inside(len(folds))
+        task = partial(_predict_fold, name, in_folds, runner.inside(len(folds)))
+        by_fold = runner.spread(f"{model_name(name)}: learning in each fold", task, folds)
+        return Predictions(
+            risks=np.concatenate([predictions.risks for predictions in by_fold]),
+            flagged=np.concatenate([predictions.flagged for predictions in by_fold]),
         )
-        risks, flagged = zip(
-            *runner.spread(f"{model_name(name)}: learning in each fold", task, folds), strict=True
-        )
-        return np.concatenate(risks), np.concatenate(flagged)
 
     return compare_models(scheme, held, [recipe.settings.method, *compare], predict, runner)
 
 
-@dataclass(frozen=True)
-class _FoldTask:
-    name: str
-    recipe: Recipe
-    runner: Runner
-
-    def __call__(self, fold: Fold) -> Predictions:
-        cohort = self.recipe.cohort
-        training = self.recipe.changed(cohort=replace(cohort, table=cohort.table[fold.training]))
-        return learn_and_predict(self.name, training, cohort.table[fold.testing], self.runner)
+def _predict_fold(name: str, recipe: Recipe, runner: Runner, fold: Fold) -> Predictions:
+    training = recipe.changed(cohort=recipe.cohort.only(fold.training))
+    return learn_and_predict(name, training, recipe.cohort.table[fold.testing], runner)

@@ -20,7 +20,7 @@ _PARENT_COUNTS = (0.15, 0.35, 0.3, 0.15, 0.05)
 def random_network(n_nodes: int, seed: int, most_states: int = 4) -> Network:
     """Half the tables are Dirichlet draws, from peaked to flat. The rest add up strong and weak effects."""
     random = np.random.default_rng(seed)
-    nodes = dict[str, Node]()
+    nodes: dict[str, Node] = {}
     arity = random.integers(2, most_states + 1, n_nodes)
     for child in range(n_nodes):
         n_parents = min(child, random.choice(len(_PARENT_COUNTS), p=_PARENT_COUNTS))
@@ -28,13 +28,12 @@ def random_network(n_nodes: int, seed: int, most_states: int = 4) -> Network:
         shape = tuple(arity[parents])
         n_states = arity[child]
         if random.random() < 0.5 or not n_parents:
-            table = random.dirichlet(np.full(n_states, random.choice([0.4, 1, 3]) if n_parents else 3), shape)
+            concentration = random.choice([0.4, 1, 3]) if n_parents else 3
+            table = random.dirichlet(np.full(n_states, concentration), shape)
         else:
             effects = (random.normal(0, random.uniform(0.3, 1.5), (size, n_states)) for size in shape)
-            table = softmax(
-                sum(effect[states] for effect, states in zip(effects, np.indices(shape), strict=True)),
-                axis=-1,
-            )
+            log_odds = sum(effect[states] for effect, states in zip(effects, np.indices(shape), strict=True))
+            table = softmax(log_odds, axis=-1)
         name = f"x{child + 1}"
         variable = Variable(name, tuple(f"s{state + 1}" for state in range(n_states)), name)
         nodes[name] = Node(variable, tuple(f"x{parent + 1}" for parent in parents), table)

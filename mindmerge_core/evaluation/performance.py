@@ -1,12 +1,12 @@
 """One model's measures and curves on held-out patients."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mindmerge_core.measures import prediction
-from mindmerge_core.measures.estimate import Estimate, Measure
+from mindmerge_core.measures.estimate import Estimate, Measure, flattened
 
 CURVE_POINTS = 101
 BOOTSTRAPS = 50
@@ -32,6 +32,11 @@ class Performance:
     repeats: list[float]  # its AUC in each fold, or in each bootstrap resample
     curves: dict[str, Curve]
 
+    def as_json(self) -> dict[str, float | None]:
+        statistic, p = self.hosmer_lemeshow
+        flat = flattened({**self.measures, "auc_lead": self.lead})
+        return {**flat, "hosmer_lemeshow": statistic, "hosmer_lemeshow_p": p}
+
 
 @dataclass(frozen=True)
 class Subgroup:
@@ -42,23 +47,26 @@ class Subgroup:
     mean_risk: float
     measures: dict[str, Estimate]  # empty with too few patients of either kind
 
+    def as_json(self) -> dict[str, Any]:
+        counts = {name: value for name, value in vars(self).items() if name != "measures"}
+        return {**counts, **flattened(self.measures)}
 
-def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, own_risks: np.ndarray) -> Performance:
+
+def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, our_risks: np.ndarray) -> Performance:
+    """`our_risks` are those of the model being validated."""
     events = held.events
     patients = held.patients
-    at_threshold = {
-        "recall": prediction.share(flagged, events),
-        "precision": prediction.share(events, flagged),
-    }
+    measures = prediction.risk_measures(events, risks, patients)
+    measures["recall"] = prediction.share(flagged, events).estimate(patients, is_share=True)
+    measures["precision"] = prediction.share(events, flagged).estimate(patients, is_share=True)
     theirs = prediction.auc(events, risks)
-    ours = prediction.auc(events, own_risks)
+    ours = prediction.auc(events, our_risks)
     return Performance(
-        prediction.risk_measures(events, risks, patients)
-        | {name: each.estimate(patients, True) for name, each in at_threshold.items()},
-        prediction.hosmer_lemeshow(events, risks),
-        Measure(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
-        [float(prediction.auc(events[rows], risks[rows]).value) for rows in _repeats(held)],
-        _curves(events, risks, patients),
+        measures=measures,
+        hosmer_lemeshow=prediction.hosmer_lemeshow(events, risks),
+        lead=Measure(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
+        repeats=[float(prediction.auc(events[rows], risks[rows]).value) for rows in _repeats(held)],
+        curves=_curves(events, risks, patients),
     )
 
 
@@ -76,7 +84,8 @@ def _repeats(held: HeldOut) -> list[np.ndarray]:
 def calibration_curve(events: np.ndarray, risks: np.ndarray, groups: np.ndarray) -> Curve:
     bins = prediction.deciles(events, risks)
     observed = [
-        prediction.share(events, bins.group == n).estimate(groups, True) for n in range(len(bins.sizes))
+        prediction.share(events, bins.group == n).estimate(groups, is_share=True)
+        for n in range(len(bins.sizes))
     ]
     return [(bins.expected / bins.sizes).tolist(), *np.transpose(observed).tolist()]
 
@@ -103,20 +112,22 @@ def _curves(events: np.ndarray, risks: np.ndarray, patients: np.ndarray) -> dict
 
 
 def subgroups(held: HeldOut, risks: np.ndarray) -> list[Subgroup]:
-    def measures(rows: np.ndarray) -> Mapping[str, Estimate]:
-        is_enough = min(held.events[rows].sum(), (~held.events[rows]).sum()) >= FEWEST_IN_SUBGROUP
-        return (
-            prediction.risk_measures(held.events[rows], risks[rows], held.patients[rows]) if is_enough else {}
+    found = []
+    for (variable, group), rows in held.subgroups.items():
+        if not rows.any():
+            continue
+        events = held.events[rows]
+        measures = {}
+        if min(events.sum(), (~events).sum()) >= FEWEST_IN_SUBGROUP:
+            measures = prediction.risk_measures(events, risks[rows], held.patients[rows])
+        found.append(
+            Subgroup(
+                variable=variable,
+                group=group,
+                n_patients=len(events),
+                n_events=int(events.sum()),
+                mean_risk=float(risks[rows].mean()),
+                measures=measures,
+            )
         )
-
-    return [
-        Subgroup(
-            *names,
-            int(rows.sum()),
-            int(held.events[rows].sum()),
-            float(risks[rows].mean()),
-            dict(measures(rows)),
-        )
-        for names, rows in held.subgroups.items()
-        if rows.any()
-    ]
+    return found

@@ -27,6 +27,8 @@ SWEEPS: dict[str, Sequence[Any]] = {
 
 @dataclass(frozen=True)
 class Experiment:
+    name: str  # the network's
+    network: Network
     scores: pd.DataFrame  # a row for each sample and method
     variations: pd.DataFrame  # the published method with one setting changed: sample, setting, value, scores
     similarity: pd.DataFrame  # between the learners' graphs, averaged over the samples
@@ -34,16 +36,17 @@ class Experiment:
     first_runs: dict[str, Discovery]  # method -> what it made of the first sample
 
 
-def run_experiment(network: Network, n_rows: int, seeds: Sequence[int], runner: Runner) -> Experiment:
-    scores = list[Row]()
-    variations = list[Row]()
+def run_experiment(
+    name: str, network: Network, n_rows: int, seeds: Sequence[int], runner: Runner
+) -> Experiment:
+    stage = f"Running {len(METHODS)} methods on {len(seeds)} sample(s)"
+    scores: list[Row] = []
+    variations: list[Row] = []
     similarities = []
-    firsts = []
     for number, seed in enumerate(seeds):
         sample = draw_sample(network, n_rows, seed)
         runs = {}
         for method in METHODS:
-            stage = f"Running {len(METHODS)} methods on {len(seeds)} sample(s)"
             runner.progress.begin(stage, len(seeds) * len(METHODS), done=len(scores))
             runs[method] = sample.discover(method, runner.quietly())
             scores.append(
@@ -53,9 +56,18 @@ def run_experiment(network: Network, n_rows: int, seeds: Sequence[int], runner: 
         similarities.append(
             [[cosine_similarity(runs[a].dag, runs[b].dag) for b in LEARNERS] for a in LEARNERS]
         )
-        firsts += [(sample, runs)] * (number == 0)
-    similarity = pd.DataFrame(np.mean(similarities, axis=0), list(LEARNERS), list(LEARNERS))
-    return Experiment(pd.DataFrame(scores), pd.DataFrame(variations), similarity, *firsts[0])
+        if number == 0:
+            first = sample
+            first_runs = runs
+    return Experiment(
+        name=name,
+        network=network,
+        scores=pd.DataFrame(scores),
+        variations=pd.DataFrame(variations),
+        similarity=pd.DataFrame(np.mean(similarities, axis=0), list(LEARNERS), list(LEARNERS)),
+        first=first,
+        first_runs=first_runs,
+    )
 
 
 def _variations(sample: Sample, run: Discovery) -> Iterator[Row]:

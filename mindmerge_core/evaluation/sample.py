@@ -36,9 +36,9 @@ def draw_sample(network: Network, n_rows: int, seed: int) -> Sample:
     order = np.random.default_rng([seed, n_rows]).permutation(len(network.nodes))
     variables = [network.variables[position] for position in order]
     return Sample(
-        [variable.name for variable in variables],
-        network.sample(n_rows, seed)[order],
-        np.array([len(variable.states) for variable in variables]),
-        network.adjacency[np.ix_(order, order)],
-        seed,
+        names=[variable.name for variable in variables],
+        codes=network.sample(n_rows, seed)[order],
+        arity=np.array([len(variable.states) for variable in variables]),
+        truth=network.adjacency[np.ix_(order, order)],
+        seed=seed,
     )

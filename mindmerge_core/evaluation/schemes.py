@@ -21,22 +21,25 @@ COMPARATORS = {
 }
 
 
+class Unavailable(InputError):
+    """A comparator's library can't be loaded on this machine."""
+
+
 def comparator_names(wanted: Iterable[str]) -> list[str]:
     """`all` is the paper's eight, and `none` is none. Our other methods are asked for by name."""
-    names = []
-    for name in (each.strip().lower().replace("_", "-") for each in wanted):
-        if name not in ("all", "none", *COMPARATORS, *METHODS):
-            raise InputError(
-                f"There is no comparator {name!r}. Choose from all, none, "
-                f"{', '.join([*COMPARATORS, *METHODS])}."
-            )
-        names += {"all": list(COMPARATORS), "none": []}.get(name, [name])
+    names: list[str] = []
+    for written in wanted:
+        name = written.strip().lower().replace("_", "-")
+        if name == "all":
+            names += COMPARATORS
+        elif name in COMPARATORS or name in METHODS:
+            names.append(name)
+        elif name != "none":
+            choices = ", ".join(["all", "none", *COMPARATORS, *METHODS])
+            raise InputError(f"There is no comparator {name!r}. Choose from {choices}.")
     return list(dict.fromkeys(names))
 
 
 def model_name(name: str) -> str:
-    return (
-        COMPARATORS.get(name)
-        or {"mindmerge": "MINDMerge", "paper": "MINDMerge as published"}.get(name)
-        or method_name(name)
-    )
+    names = {**COMPARATORS, "mindmerge": "MINDMerge", "paper": "MINDMerge as published"}
+    return names.get(name) or method_name(name)

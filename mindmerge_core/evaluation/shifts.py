@@ -1,5 +1,7 @@
 """How a variable differs between two cohorts."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -7,63 +9,89 @@ from mindmerge_core.preparation.columns import numbers_by_row
 from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.variables.variable import UNREADABLE, Variable
 
-# A standardised difference, a change in the share missing, and a share of unusable values worth naming.
+# Worth naming: a standardised difference, a change in the share missing, and a share of unusable values.
 SHIFTED = 0.2
 EMPTIER = 0.25
 UNUSABLE = 0.05
 
 
+class _Column(NamedTuple):
+    cells: pd.Series
+    codes: np.ndarray
+
+    @property
+    def known(self) -> np.ndarray:
+        return self.codes >= 0
+
+    @property
+    def missing(self) -> float:
+        return float((~self.known).mean())
+
+
 def describe_shift(variable: Variable, here: pd.DataFrame, there: pd.DataFrame) -> dict[str, str]:
-    row = dict.fromkeys(
-        ("Variable", "Here", "There", "Standardised difference", "Missing here", "Missing there", "Finding"),
-        "",
-    )
-    columns = [cohort.get(variable.name, pd.Series(np.nan, cohort.index)) for cohort in (here, there)]
-    codes = [variable.read(column)[0] for column in columns]
-    missing = [float((own < 0).mean()) for own in codes]
-    row |= {
+    """A row of text, by header."""
+    ours = _column(variable, here)
+    theirs = _column(variable, there)
+    row = {
         "Variable": variable.label,
-        "Missing here": f"{missing[0]:.0%}",
-        "Missing there": f"{missing[1]:.0%}",
+        "Here": "",
+        "There": "",
+        "Standardised difference": "",
+        "Missing here": f"{ours.missing:.0%}",
+        "Missing there": f"{theirs.missing:.0%}",
     }
-    findings = _unusable(variable, columns[1], codes[1])
-    if missing[1] == 1:
-        return row | {"Finding": "; ".join(findings) or "absent, so unknown for everyone"}
+    findings = _unusable(variable, theirs)
+    if theirs.missing == 1:
+        row["Finding"] = "; ".join(findings) or "absent, so unknown for everyone"
+        return row
     if variable.bands:
-        values = [
-            numbers_by_row(variable.name, column)[own >= 0]
-            for column, own in zip(columns, codes, strict=True)
-        ]
-        shown = [f"median {np.nanmedian(own):.4g}" for own in values]
+        our_values = numbers_by_row(variable.name, ours.cells)[ours.known]
+        their_values = numbers_by_row(variable.name, theirs.cells)[theirs.known]
+        row["Here"] = f"median {np.nanmedian(our_values):.4g}"
+        row["There"] = f"median {np.nanmedian(their_values):.4g}"
     else:
-        shares = [
-            np.bincount(own[own >= 0], minlength=len(variable.states)) / (own >= 0).sum() for own in codes
-        ]
-        state = len(variable.states) - 1 - int(np.abs(shares[0] - shares[1])[::-1].round(9).argmax())
-        values = [own[own >= 0] == state for own in codes]
-        shown = [f"{own.mean():.1%} {variable.states[state]}" for own in values]
-    difference = (np.nanmean(values[1]) - np.nanmean(values[0])) / np.sqrt(
-        np.mean([np.nanvar(own) for own in values]) + 1e-12
-    )
-    findings += ["shifted"] * bool(abs(difference) >= SHIFTED)
-    findings += [f"measured {'less' if missing[1] > missing[0] else 'more'} often"] * (
-        abs(missing[1] - missing[0]) >= EMPTIER
-    )
-    return row | {
-        "Here": shown[0],
-        "There": shown[1],
-        "Standardised difference": f"{difference:+.2f}",
-        "Finding": "; ".join(findings),
-    }
+        state = _most_shifted_state(variable, ours, theirs)
+        our_values = ours.codes[ours.known] == state
+        their_values = theirs.codes[theirs.known] == state
+        row["Here"] = f"{our_values.mean():.1%} {variable.states[state]}"
+        row["There"] = f"{their_values.mean():.1%} {variable.states[state]}"
+    pooled_variance = (np.nanvar(our_values) + np.nanvar(their_values)) / 2
+    difference = (np.nanmean(their_values) - np.nanmean(our_values)) / np.sqrt(pooled_variance + 1e-12)
+    if abs(difference) >= SHIFTED:
+        findings.append("shifted")
+    if theirs.missing - ours.missing >= EMPTIER:
+        findings.append("measured less often")
+    elif ours.missing - theirs.missing >= EMPTIER:
+        findings.append("measured more often")
+    row["Standardised difference"] = f"{difference:+.2f}"
+    row["Finding"] = "; ".join(findings)
+    return row
 
 
-def _unusable(variable: Variable, column: pd.Series, codes: np.ndarray) -> list[str]:
-    unusable = codes == UNREADABLE
-    if (share := unusable.sum() / max(column.count(), 1)) < UNUSABLE:
+def _column(variable: Variable, table: pd.DataFrame) -> _Column:
+    cells = table.get(variable.name, pd.Series(np.nan, table.index))
+    return _Column(cells, variable.read(cells)[0])
+
+
+def _most_shifted_state(variable: Variable, ours: _Column, theirs: _Column) -> int:
+    """Of equals the last, so that yes is shown rather than no."""
+
+    def shares(column: _Column) -> np.ndarray:
+        return np.bincount(column.codes[column.known], minlength=len(variable.states)) / column.known.sum()
+
+    shifts = np.abs(shares(ours) - shares(theirs)).round(9)
+    return len(shifts) - 1 - int(shifts[::-1].argmax())
+
+
+def _unusable(variable: Variable, column: _Column) -> list[str]:
+    unusable = column.codes == UNREADABLE
+    share = unusable.sum() / max(column.cells.count(), 1)
+    if share < UNUSABLE:
         return []
     concept = concepts().get(variable.concept or "")
     if variable.bands and concept and concept.units:
-        fitting = concept.units_fitting(float(np.nanmedian(numbers_by_row(variable.name, column)[unusable])))
+        median = float(np.nanmedian(numbers_by_row(variable.name, column.cells)[unusable]))
+        fitting = concept.units_fitting(median)
         unit = fitting[0].names[0] if fitting else "another unit"
         return [f"{share:.0%} of its values seem to be in {unit}, and were taken as unknown"]
     return [f"{share:.0%} of its values are no state of the model, and were taken as unknown"]

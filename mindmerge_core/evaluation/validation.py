@@ -31,49 +31,55 @@ class Validation:
     models: dict[str, Performance]  # the first is the one being validated
     subgroups: list[Subgroup]
     transfer: Transfer | None = None
+    unavailable: dict[str, str] = field(default_factory=dict)  # comparator -> why it did not run
 
     @property
     def description(self) -> str:
-        return (
-            f"the frozen model on {self.transfer.name}"
-            if self.transfer
-            else SCHEMES.get(self.scheme, EXTERNAL)
-        )
+        if self.transfer:
+            return f"the frozen model on {self.transfer.name}"
+        return SCHEMES.get(self.scheme, EXTERNAL)
+
+    @property
+    def validated_name(self) -> str:
+        return next(iter(self.models))
+
+    @property
+    def measures(self) -> dict[str, Estimate]:
+        """Those of the model being validated."""
+        return self.models[self.validated_name].measures
 
     @property
     def ranks(self) -> dict[str, int]:
-        repeats = np.column_stack([own.repeats for own in self.models.values()])
+        repeats = np.column_stack([measured.repeats for measured in self.models.values()])
         return dict(zip(self.models, scott_knott_ranks(repeats).tolist(), strict=True))
 
     @property
     def headline(self) -> ValidationSummary:
-        own = next(iter(self.models.values())).measures
-        calibration = (own[name].value for name in ("calibration_slope", "calibration_intercept"))
-        numbers = [float(x) if np.isfinite(x) else None for x in (*own["auc"], *calibration)]
-        return ValidationSummary(self.scheme, self.description, self.n_patients, *numbers)
+        flat = flattened(self.measures)
+        return ValidationSummary(
+            scheme=self.scheme,
+            description=self.description,
+            n_patients=self.n_patients,
+            auc=flat["auc"],
+            auc_low=flat["auc_low"],
+            auc_high=flat["auc_high"],
+            calibration_slope=flat["calibration_slope"],
+            calibration_intercept=flat["calibration_intercept"],
+        )
 
     def as_json(self) -> dict[str, Any]:
-        models = {
-            name: {
-                **flattened({**own.measures, "auc_lead": own.lead}),
-                **dict(zip(("hosmer_lemeshow", "hosmer_lemeshow_p"), own.hosmer_lemeshow, strict=True)),
-                "rank": self.ranks[name],
-            }
-            for name, own in self.models.items()
-        }
-        subgroups = [
-            {**{k: v for k, v in vars(each).items() if k != "measures"}, **flattened(each.measures)}
-            for each in self.subgroups
-        ]
-        transfer = self.transfer and {
-            **vars(self.transfer),
-            "recalibrated": flattened(self.transfer.recalibrated),
-        }
-        counts = {"n_patients": self.n_patients, "n_events": self.n_events}
+        ranks = self.ranks
+        external = None
+        if self.transfer:
+            external = {**vars(self.transfer), "recalibrated": flattened(self.transfer.recalibrated)}
         return {
             "scheme": self.scheme,
-            **counts,
-            "models": models,
-            "subgroups": subgroups,
-            "external": transfer,
+            "n_patients": self.n_patients,
+            "n_events": self.n_events,
+            "models": {
+                name: {**measured.as_json(), "rank": ranks[name]} for name, measured in self.models.items()
+            },
+            "subgroups": [subgroup.as_json() for subgroup in self.subgroups],
+            "external": external,
+            "unavailable": self.unavailable,
         }

@@ -1,12 +1,12 @@
 """Choosing the outcome's parents: the arcs that fusion kept, then predictors that the resamples agree on."""
 
-from collections.abc import Sequence
 from math import prod
 
 import numpy as np
 from scipy.special import chdtrc
 
 from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS, Constraints
+from mindmerge_core.fitting.training import Training
 from mindmerge_core.runtime.runner import Runner
 
 MOST_PARENTS = 10
@@ -20,24 +20,19 @@ ALPHA = 0.05
 
 
 def choose_parents(
-    codes: np.ndarray,
-    arity: np.ndarray,
-    ordered: Sequence[bool],
-    outcome: int,
-    event: int,
-    dag: np.ndarray,
-    constraints: Constraints,
-    seed: int,
-    runner: Runner,
+    training: Training, dag: np.ndarray, constraints: Constraints, seed: int, runner: Runner
 ) -> tuple[list[int], np.ndarray]:
     """The parents, and for each variable the share of resamples in which forward selection takes it.
 
-    Blanks, negative in `codes[variable, row]`, tell nothing here. Imputed ones would repeat the outcome.
+    Blanks tell nothing here. Imputed ones would repeat the outcome.
     """
+    outcome, event = training.locate_outcome()
+    arity = training.arity
+    ordered = [variable.bands is not None for variable in training.variables]
     parents = np.flatnonzero(dag[:, outcome]).tolist()
     stability = np.zeros(len(arity))
     allowed = np.flatnonzero(constraints.allowed[:, outcome])
-    codes = codes[:, :MOST_ROWS]
+    codes = training.codes[:, :MOST_ROWS]
     events = (codes[outcome] == event).astype(np.float32)
     if not len(allowed) or not events.var():
         return parents, stability

@@ -20,6 +20,10 @@ class Training:
     def arity(self) -> np.ndarray:
         return np.array([len(variable.states) for variable in self.variables])
 
+    @property
+    def has_binary_outcome(self) -> bool:
+        return self.outcome is not None and bool(self.arity[self.locate_outcome()[0]] == 2)
+
     def locate_outcome(self) -> tuple[int, int]:
         """The positions of the outcome and of its event."""
         assert self.outcome

@@ -3,8 +3,7 @@
 import json
 from dataclasses import replace
 
-import pandas as pd
-
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.plan import Plan, make_plan
@@ -16,33 +15,19 @@ VERSION = 1
 
 def bands_bytes(plan: Plan) -> bytes:
     """The limits that the user set, each with its unit."""
-    own = {
+    entries = {
         variable.name: {"unit": variable.bands.unit, "limits": [cut.value for cut in variable.bands.cuts]}
         for variable in plan.variables
         if variable.bands and variable.name in plan.own_limits
     }
     return json.dumps(
-        {"format": FORMAT, "version": VERSION, "bands": own}, indent=1, ensure_ascii=False
+        {"format": FORMAT, "version": VERSION, "bands": entries}, indent=1, ensure_ascii=False
     ).encode()
 
 
-def with_saved_bands(cohort: pd.DataFrame, choices: Choices, data: bytes) -> tuple[Choices, list[str]]:
+def with_saved_bands(cohort: Cohort, choices: Choices, data: bytes) -> tuple[Choices, list[str]]:
     """The choices with the file's limits, and notes on those that this cohort has no measurement for."""
-    try:
-        saved = json.loads(data)
-        is_newer = saved["version"] > VERSION
-        entries = (
-            {}
-            if is_newer
-            else {
-                name: (str(own["unit"]), tuple(map(float, own["limits"])))
-                for name, own in saved["bands"].items()
-            }
-        )
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError("This is not a file of bands saved by MINDMerge.") from None
-    if is_newer:
-        raise InputError("These bands were saved by a newer MINDMerge. Upgrade to use them.")
+    entries = _read_entries(data)
     units = {
         variable.name: variable.bands.unit
         for variable in make_plan(cohort, choices).variables
@@ -63,3 +48,17 @@ def with_saved_bands(cohort: pd.DataFrame, choices: Choices, data: bytes) -> tup
             )
         limits[name] = values
     return replace(choices, limits=limits), notes
+
+
+def _read_entries(data: bytes) -> dict[str, tuple[str, tuple[float, ...]]]:
+    """Each measurement's unit and limits."""
+    try:
+        saved = json.loads(data)
+        if saved["version"] <= VERSION:
+            return {
+                name: (str(entry["unit"]), tuple(map(float, entry["limits"])))
+                for name, entry in saved["bands"].items()
+            }
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError("This is not a file of bands saved by MINDMerge.") from None
+    raise InputError("These bands were saved by a newer MINDMerge. Upgrade to use them.")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
 
 _MOST_STATES = 120
+_BIF_KEYWORDS = ("table", "default", "type", "variable", "network", "probability", "property", "discrete")
 _SYMBOLS = {"<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "≤": "le_", "≥": "ge_", "–": "_to_", "µ": "u"}
 
 
@@ -41,8 +43,11 @@ def to_pgmpy(network: Network) -> "DiscreteBayesianNetwork":
     for name, node in network.nodes.items():
         *shape, n_states = node.table.shape
         states = {member: list(network.nodes[member].variable.states) for member in (name, *node.parents)}
+        values = node.table.reshape(-1, n_states).T
         model.add_cpds(
-            TabularCPD(name, n_states, node.table.reshape(-1, n_states).T, list(node.parents), shape, states)
+            TabularCPD(
+                name, n_states, values, evidence=list(node.parents), evidence_card=shape, state_names=states
+            )
         )
     return model
 
@@ -78,10 +83,10 @@ def write_bif(network: Network) -> bytes:
     names = dict(zip(network.nodes, _plain_words(network.nodes), strict=True))
     states = {name: _plain_words(node.variable.states) for name, node in network.nodes.items()}
     lines = ["network mindmerge {", "}"]
-    for name, own in states.items():
+    for name, state_names in states.items():
         lines += [
             f"variable {names[name]} {{",
-            f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};",
+            f"  type discrete [ {len(state_names)} ] {{ {', '.join(state_names)} }};",
             "}",
         ]
     for name, node in network.nodes.items():
@@ -101,19 +106,9 @@ def _plain_words(names: Iterable[str]) -> list[str]:
     words: list[str] = []
     for name in names:
         spelled = re.sub("|".join(_SYMBOLS), lambda match: _SYMBOLS[match[0]], name)
-        word = re.sub(
-            r"\W+", "_", unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
-        ).strip("_")
-        if not word[:1].isalpha() or word in (
-            "table",
-            "default",
-            "type",
-            "variable",
-            "network",
-            "probability",
-            "property",
-            "discrete",
-        ):
+        in_ascii = unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
+        word = re.sub(r"\W+", "_", in_ascii).strip("_")
+        if not word[:1].isalpha() or word in _BIF_KEYWORDS:
             word = f"s_{word}"
         while word in words:
             word += "_"
@@ -143,7 +138,7 @@ def read_bif(text: str) -> Network:
     declared = re.findall(
         r'\bvariable\s+("[^"]*"|[^\s{]+)\s*\{\s*type\s+discrete\s*\[[^\]]*\]\s*\{([^}]*)\}', text
     )
-    states = [(name.strip('"'), _words(own)) for name, own in declared]
+    states = [(name.strip('"'), _words(state_names)) for name, state_names in declared]
     tables = {}
     for family, body in re.findall(r"\bprobability\s*\(([^){}]*)\)\s*\{([^}]*)\}", text):
         child, *parents = _words(family.replace("|", " ")) or [""]
@@ -167,13 +162,11 @@ def _bif_values(child: str, parents: list[str], body: str, states: dict[str, lis
     values = np.full(shape, np.nan)
     try:
         for keyword, numbers in re.findall(r"(?:^|;)\s*(table|default)\s([^;]*)", body):
-            # In a `table` line it is the child's state that changes slowest.
-            whole = keyword == "table"
-            values[...] = (
-                np.moveaxis(_numbers(numbers).reshape(shape[-1], *shape[:-1]), 0, -1)
-                if whole
-                else _numbers(numbers).reshape(shape[-1])
-            )
+            if keyword == "table":
+                # Here it is the child's state that changes slowest.
+                values[...] = np.moveaxis(_numbers(numbers).reshape(shape[-1], *shape[:-1]), 0, -1)
+            else:
+                values[...] = _numbers(numbers).reshape(shape[-1])
         for configuration, numbers in re.findall(r"\(([^()]*)\)([^;]*);", body):
             row = tuple(
                 states[parent].index(state)
@@ -199,12 +192,12 @@ def _shape(child: str, parents: list[str], states: dict[str, list[str]]) -> tupl
 def _build(declared: list[tuple[str, list[str]]], tables: dict[str, _Table]) -> Network:
     states = dict(declared)
     nodes = {}
-    if not states or len(states) < len(declared):
-        raise InputError(
-            "The file declares a variable twice." if states else "The file declares no discrete variables."
-        )
-    for name, own in states.items():
-        if not 1 <= len(own) == len(set(own)) <= _MOST_STATES:
+    if not states:
+        raise InputError("The file declares no discrete variables.")
+    if len(states) < len(declared):
+        raise InputError("The file declares a variable twice.")
+    for name, state_names in states.items():
+        if not 1 <= len(state_names) == len(set(state_names)) <= _MOST_STATES:
             raise InputError(f"{name!r} needs from 1 to {_MOST_STATES} states, each with its own name.")
         if name not in tables:
             raise InputError(f"{name!r} has no probability table.")
@@ -215,8 +208,9 @@ def _build(declared: list[tuple[str, list[str]]], tables: dict[str, _Table]) -> 
         totals = values.reshape(shape).sum(axis=-1, keepdims=True)
         if not ((values >= 0).all() and np.allclose(totals, 1, atol=0.011)):
             raise InputError(f"A row in the table of {name!r} is missing or does not add up to 1.")
-        concept = recognise(name)[0]
-        variable = Variable(name, tuple(own), name, *((concept.kind, concept.key) if concept else ()))
+        variable = Variable(name, tuple(state_names), label=name)
+        if concept := recognise(name)[0]:
+            variable = replace(variable, kind=concept.kind, concept=concept.key)
         nodes[name] = Node(variable, tuple(parents), values.reshape(shape) / totals)
     network = Network(nodes)
     if not nx.is_directed_acyclic_graph(network.graph):

@@ -24,17 +24,25 @@ from mindmerge_core.discovery.fusion import Fusion
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import read_bif, read_xmlbif
-from mindmerge_core.formats.recipe_file import frozen, read_recipe, read_stored_cohort, recipe_entry
+from mindmerge_core.formats.recipe_file import (
+    cohort_bytes,
+    frozen,
+    read_recipe,
+    read_stored_cohort,
+    recipe_entry,
+)
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.model.signature import Signature
 from mindmerge_core.model.teaching import teaching_model
 from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
 from mindmerge_core.resources import ASSETS
+from mindmerge_core.runtime.checks import as_path
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.variables.bands import Bands, Cut
 from mindmerge_core.variables.outcome import Outcome
@@ -57,16 +65,17 @@ _DAMAGE = (
     AttributeError,
     RuntimeError,
 )
-_FUSION = ("weights", "credibility", "votes", "majority")
 
 
 def open_model(source: str | PathLike[str]) -> Model:
     """A `.mindmerge`, BIF or XMLBIF file, or one of the EXAMPLES."""
+    path = as_path(source)
     if source == "example:paper":
         return teaching_model()
-    if source != "example:icu" and str(source).startswith("example:"):
+    if source == "example:icu":
+        path = ICU_EXAMPLE
+    elif str(source).startswith("example:"):
         raise InputError(f"There is no {source}. The examples are {' and '.join(EXAMPLES)}.")
-    path = ICU_EXAMPLE if source == "example:icu" else Path(source)
     return parse_model(read_file(path), path.name)
 
 
@@ -86,9 +95,9 @@ def parse_recipe(data: bytes, name: str) -> Recipe | None:
         return None
     with _opened(data, name) as archive:
         entry = json.loads(archive.read("model.json"))["recipe"]
-        return (
-            read_recipe(entry, read_stored_cohort(entry, archive.read("cohort.parquet"))) if entry else None
-        )
+        if not entry:
+            return None
+        return read_recipe(entry, read_stored_cohort(entry, archive.read("cohort.parquet")))
 
 
 @contextmanager
@@ -111,19 +120,23 @@ def save_model(model: Model, path: str | PathLike[str], recipe: Recipe | None = 
 
 def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
     """Only with a recipe does the file hold patients' rows."""
+    network = model.network
     arrays: dict[str, np.ndarray] = {}
     manifest = {
         "format": "mindmerge",
         "version": FORMAT_VERSION,
-        **{key: getattr(model, key) for key in ("title", "notes", "credit", "illustrative")},
-        "recipe": recipe and recipe_entry(recipe),
-        "validated": list(map(asdict, model.validated)),
-        "outcome": model.network.outcome and asdict(model.network.outcome),
-        "nodes": [
-            _node_entry(node, number, arrays) for number, node in enumerate(model.network.nodes.values())
-        ],
-        "learning": model.provenance and _learning_entry(model.provenance, arrays),
+        "title": model.title,
+        "notes": model.notes,
+        "credit": model.credit,
+        "illustrative": model.illustrative,
+        "recipe": recipe_entry(recipe) if recipe else None,
+        "validated": [asdict(summary) for summary in model.validated],
+        "outcome": asdict(network.outcome) if network.outcome else None,
+        "nodes": [_node_entry(node, number, arrays) for number, node in enumerate(network.nodes.values())],
+        "learning": _provenance_entry(model.provenance, arrays) if model.provenance else None,
     }
+    if model.signature:
+        manifest["signature"] = asdict(model.signature)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
 
@@ -133,7 +146,7 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
 
         add("model.json", json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False, default=_plain))
         if recipe:
-            add("cohort.parquet", recipe.cohort.table.to_parquet())
+            add("cohort.parquet", cohort_bytes(recipe.cohort))
         for name, values in arrays.items():
             add(name, values.astype("<f8").tobytes())
     return buffer.getvalue()
@@ -144,29 +157,34 @@ def _plain(value: Any) -> Any:
 
 
 def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
-    entry = {**asdict(node.variable), "parents": node.parents, "terms": node.logistic and node.logistic.terms}
-    if node.variable.bands:
-        entry["bands"]["plausible"] = [
-            end if isfinite(end) else None for end in node.variable.bands.plausible
-        ]
-    stored = {"table": node.table, "counts": node.counts}
-    if node.logistic:
-        coefficients = node.logistic.coefficients
-        covariance = node.logistic.covariance
-        stored = {"coefficients": coefficients, "covariance": covariance[np.triu_indices(len(coefficients))]}
-    arrays |= {f"nodes/{number}/{name}": values for name, values in stored.items() if values is not None}
+    """Its arrays are added to `arrays`."""
+    entry = asdict(node.variable)
+    entry["parents"] = node.parents
+    entry["terms"] = node.logistic.terms if node.logistic else None
+    if bands := node.variable.bands:
+        entry["bands"]["plausible"] = [end if isfinite(end) else None for end in bands.plausible]
+    folder = f"nodes/{number}"
+    if logistic := node.logistic:
+        arrays[f"{folder}/coefficients"] = logistic.coefficients
+        arrays[f"{folder}/covariance"] = logistic.covariance[np.triu_indices(len(logistic.coefficients))]
+    else:
+        arrays[f"{folder}/table"] = node.table
+        if node.counts is not None:
+            arrays[f"{folder}/counts"] = node.counts
     return entry
 
 
-def _learning_entry(learning: Provenance, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
-    arrays |= {f"fusion/{name}": getattr(learning.fusion, name) for name in _FUSION}
+def _provenance_entry(provenance: Provenance, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Its arrays are added to `arrays`."""
+    for name in ("weights", "credibility", "votes", "majority"):
+        arrays[f"fusion/{name}"] = getattr(provenance.fusion, name)
     return {
-        "settings": asdict(learning.settings),
-        "knowledge": vars(learning.knowledge),
-        "directions": sorted([*arc, status] for arc, status in learning.directions.items()),
-        "stability": dict(sorted(learning.stability.items())),
-        "n_patients": learning.n_patients,
-        "selection": learning.selection,
+        "settings": asdict(provenance.settings),
+        "knowledge": asdict(provenance.knowledge),
+        "directions": sorted([*arc, status] for arc, status in provenance.directions.items()),
+        "stability": dict(sorted(provenance.stability.items())),
+        "n_patients": provenance.n_patients,
+        "selection": provenance.selection,
     }
 
 
@@ -176,27 +194,41 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
         raise InputError(
             f"{name} has format version {manifest['version']}, from a newer MINDMerge. Upgrade to open it."
         )
-    outcome = manifest["outcome"] and Outcome(**manifest["outcome"])
+    network = _network(archive, manifest)
+    learning = manifest["learning"]
+    return Model(
+        network,
+        title=manifest["title"] or name,
+        provenance=_provenance(archive, learning, len(network.nodes)) if learning else None,
+        notes=tuple(manifest["notes"]),
+        credit=manifest["credit"],
+        illustrative=manifest["illustrative"],
+        validated=tuple(ValidationSummary(**summary) for summary in manifest["validated"]),
+        signature=_signature(manifest["signature"], network) if "signature" in manifest else None,
+    )
+
+
+def _network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
+    outcome = Outcome(**manifest["outcome"]) if manifest["outcome"] else None
     variables = {entry["name"]: _variable(entry) for entry in manifest["nodes"]}
     nodes = [
         _node(archive, f"nodes/{number}", entry, variables, outcome)
         for number, entry in enumerate(manifest["nodes"])
     ]
     network = Network({node.name: node for node in nodes}, outcome)
-    if not nx.is_directed_acyclic_graph(network.graph) or (
-        outcome and outcome.event not in variables[outcome.name].states
-    ):
-        raise ValueError("not a network")
-    learning = manifest["learning"] and _learning(archive, manifest["learning"], len(nodes))
-    return Model(
-        network,
-        manifest["title"] or name,
-        learning,
-        tuple(manifest["notes"]),
-        manifest["credit"],
-        manifest["illustrative"],
-        tuple(ValidationSummary(**each) for each in manifest["validated"]),
-    )
+    if not nx.is_directed_acyclic_graph(network.graph):
+        raise ValueError("the arcs form a cycle")
+    if outcome and outcome.event not in variables[outcome.name].states:
+        raise ValueError("the event is no state of the outcome")
+    return network
+
+
+def _signature(entry: dict[str, Any], network: Network) -> Signature:
+    signature = Signature(**frozen(entry))
+    states = network.nodes[network.outcome.name].variable.states if network.outcome else ()
+    if len(signature.classes) != len(states):
+        raise ValueError("the classes are not the outcome's states")
+    return signature
 
 
 def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> np.ndarray:
@@ -207,13 +239,24 @@ def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> np.ndarray:
 
 
 def _variable(entry: dict[str, Any]) -> Variable:
-    if bands := entry["bands"]:
-        low, high = bands["plausible"]
-        plausible = (-inf if low is None else low, inf if high is None else high)
-        cuts = tuple(Cut(**cut) for cut in bands["cuts"])
-        bands = Bands(cuts, tuple(bands["levels"]), plausible, bands["unit"], bands["whole_numbers"])
     return Variable(
-        entry["name"], tuple(entry["states"]), entry["label"], entry["kind"], entry["concept"], bands
+        name=entry["name"],
+        states=tuple(entry["states"]),
+        label=entry["label"],
+        kind=entry["kind"],
+        concept=entry["concept"],
+        bands=_bands(entry["bands"]) if entry["bands"] else None,
+    )
+
+
+def _bands(entry: dict[str, Any]) -> Bands:
+    low, high = entry["plausible"]
+    return Bands(
+        cuts=tuple(Cut(**cut) for cut in entry["cuts"]),
+        levels=tuple(entry["levels"]),
+        plausible=(-inf if low is None else low, inf if high is None else high),
+        unit=entry["unit"],
+        whole_numbers=entry["whole_numbers"],
     )
 
 
@@ -228,45 +271,44 @@ def _node(
     parents = tuple(entry["parents"])
     shape = tuple(len(variables[name].states) for name in (*parents, variable.name))
     if entry["terms"] and outcome and prod(shape) <= MAX_TABLE_CELLS:
-        coefficients = _array(archive, f"{folder}/coefficients", -1)
-        size = len(coefficients)
-        upper = _array(archive, f"{folder}/covariance", size * (size + 1) // 2)
-        covariance = np.empty((size, size))
-        rows, columns = np.triu_indices(size)
-        covariance[rows, columns] = covariance[columns, rows] = upper
-        logistic = Logistic(tuple(map(tuple, entry["terms"])), coefficients, covariance)
-        return Node(
-            variable,
-            parents,
-            logistic.table(shape[:-1], variable.states.index(outcome.event)),
-            logistic=logistic,
-        )
+        logistic = _logistic(archive, folder, entry["terms"])
+        table = logistic.table(shape[:-1], variable.states.index(outcome.event))
+        return Node(variable, parents, table, logistic=logistic)
     table = _array(archive, f"{folder}/table", *shape)
     if (table < 0).any() or not np.allclose(table.sum(axis=-1), 1):
         raise ValueError("not a probability table")
-    has_counts = f"{folder}/counts" in archive.namelist()
-    return Node(
-        variable,
-        parents,
-        table,
-        _array(archive, f"{folder}/counts", *shape).astype(np.int32) if has_counts else None,
-    )
+    counts = None
+    if f"{folder}/counts" in archive.namelist():
+        counts = _array(archive, f"{folder}/counts", *shape).astype(np.int32)
+    return Node(variable, parents, table, counts)
 
 
-def _learning(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Provenance:
+def _logistic(archive: zipfile.ZipFile, folder: str, terms: list[list[int]]) -> Logistic:
+    coefficients = _array(archive, f"{folder}/coefficients", -1)
+    size = len(coefficients)
+    upper = _array(archive, f"{folder}/covariance", size * (size + 1) // 2)
+    rows, columns = np.triu_indices(size)
+    covariance = np.empty((size, size))
+    covariance[rows, columns] = upper
+    covariance[columns, rows] = upper
+    return Logistic(frozen(terms), coefficients, covariance)
+
+
+def _provenance(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Provenance:
     settings = Settings(**entry["settings"])
-    knowledge = entry["knowledge"]
-    shapes = {name: (len(settings.learners), d, d) if name == "votes" else (d, d) for name in _FUSION}
     fusion = Fusion(
-        settings.learners, *(_array(archive, f"fusion/{name}", *shape) for name, shape in shapes.items())
+        learners=settings.learners,
+        weights=_array(archive, "fusion/weights", d, d),
+        credibility=_array(archive, "fusion/credibility", d, d),
+        votes=_array(archive, "fusion/votes", len(settings.learners), d, d),
+        majority=_array(archive, "fusion/majority", d, d),
     )
-    directions = {(source, target): status for source, target, status in entry["directions"]}
     return Provenance(
-        settings,
-        Knowledge(**frozen(knowledge)),
-        fusion,
-        directions,
-        entry["stability"],
-        entry["n_patients"],
-        entry["selection"],
+        settings=settings,
+        knowledge=Knowledge(**frozen(entry["knowledge"])),
+        fusion=fusion,
+        directions={(source, target): status for source, target, status in entry["directions"]},
+        stability=entry["stability"],
+        n_patients=entry["n_patients"],
+        selection=entry["selection"],
     )

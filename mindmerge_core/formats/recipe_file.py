@@ -8,6 +8,7 @@ import pandas as pd
 from pyarrow import parquet
 
 from mindmerge_core.cohort.cohort import Cohort
+from mindmerge_core.cohort.frames import frame_from_cohort, raw_table
 from mindmerge_core.cohort.limits import check_parquet
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.model.knowledge import Knowledge
@@ -23,12 +24,25 @@ def frozen(value: Any) -> Any:
 
 
 def recipe_entry(recipe: Recipe) -> dict[str, Any]:
-    """Everything but the patients' rows."""
-    cohort = {name: value for name, value in vars(recipe.cohort).items() if name != "table"}
+    """Everything that `cohort_bytes` leaves out."""
+    cohort = recipe.cohort
     return {
-        "cohort": cohort,
-        **{part: asdict(getattr(recipe, part)) for part in ("choices", "settings", "knowledge")},
+        "cohort": {
+            "name": cohort.name,
+            "credit": cohort.credit,
+            "synthetic": cohort.synthetic,
+            "flow": cohort.flow,
+            "key": cohort.key,
+        },
+        "choices": asdict(recipe.choices),
+        "settings": asdict(recipe.settings),
+        "knowledge": asdict(recipe.knowledge),
     }
+
+
+def cohort_bytes(cohort: Cohort) -> bytes:
+    """The patients' rows as Parquet, with the notes, units and levels in its metadata."""
+    return frame_from_cohort(cohort).to_parquet()
 
 
 def read_recipe(entry: dict[str, Any], cohort: Cohort) -> Recipe:
@@ -42,4 +56,11 @@ def read_recipe(entry: dict[str, Any], cohort: Cohort) -> Recipe:
 
 def read_stored_cohort(entry: dict[str, Any], content: bytes) -> Cohort:
     check_parquet(parquet.ParquetFile(io.BytesIO(content)))
-    return Cohort(table=pd.read_parquet(io.BytesIO(content)), **frozen(entry["cohort"]))
+    stored = raw_table(pd.read_parquet(io.BytesIO(content)))
+    return Cohort(
+        table=stored.cells,
+        notes=stored.notes,
+        units=stored.units,
+        levels=stored.levels,
+        **frozen(entry["cohort"]),
+    )

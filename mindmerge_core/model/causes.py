@@ -28,9 +28,9 @@ class RiskFactor:
 
 def causal_graph(model: Model, settled_only: bool = False) -> "nx.DiGraph[str]":
     """The graph without the arcs that only predict."""
-    arcs = model.arcs[
-        (model.arcs["role"] == CAUSAL) & ((model.arcs["direction"] != UNSETTLED) | (not settled_only))
-    ]
+    arcs = model.arcs[model.arcs["role"] == CAUSAL]
+    if settled_only:
+        arcs = arcs[arcs["direction"] != UNSETTLED]
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(model.network.nodes)
     graph.add_edges_from(zip(arcs["source"], arcs["target"], strict=True))
@@ -44,11 +44,11 @@ def risk_factors(model: Model, target: str) -> list[RiskFactor]:
     distances = nx.shortest_path_length(graph, target=target)
     return [
         RiskFactor(
-            name,
-            distances[name] == 1,
-            list(islice(nx.shortest_simple_paths(graph, name, target), MOST_PATHS)),
-            adjustment_set(model.network, name, target),
-            name in settled,
+            name=name,
+            is_direct=distances[name] == 1,
+            paths=list(islice(nx.shortest_simple_paths(graph, name, target), MOST_PATHS)),
+            adjust_for=adjustment_set(model.network, name, target),
+            is_settled=name in settled,
         )
         for name in sorted(distances.keys() - {target}, key=lambda name: (distances[name], name))
     ]
@@ -83,9 +83,8 @@ def why_answers_differ(network: Network, query: Query, difference: float) -> str
 
 def intervention_caveats(model: Model, query: Query) -> list[str]:
     network = model.network
-    graph = model.network.graph
-    downstream = set(query.do).union(*(nx.descendants(graph, name) for name in query.do))
-    upstream = nx.ancestors(graph, query.target) | {query.target}
+    downstream = set(query.do).union(*(nx.descendants(network.graph, name) for name in query.do))
+    upstream = nx.ancestors(network.graph, query.target) | {query.target}
     unsettled = []
     predictive = []
     for source, target, direction, role in model.arcs[["source", "target", "direction", "role"]].to_numpy():
@@ -95,13 +94,17 @@ def intervention_caveats(model: Model, query: Query) -> list[str]:
             unsettled.append(arc)
         if role != CAUSAL and on_path:
             predictive.append(arc)
-    return [
-        "It assumes no hidden confounding: that every common cause is in the network.",
-        *[f"It rests on arcs whose direction is unsettled: {'; '.join(unsettled)}."] * bool(unsettled),
-        *[f"It rests on arcs that predict but were not found to be causal: {'; '.join(predictive)}."]
-        * bool(predictive),
-        *filter(None, (_thin_support(network, query, name) for name in query.do)),
-    ]
+    caveats = ["It assumes no hidden confounding: that every common cause is in the network."]
+    if unsettled:
+        caveats.append(f"It rests on arcs whose direction is unsettled: {'; '.join(unsettled)}.")
+    if predictive:
+        caveats.append(
+            f"It rests on arcs that predict but were not found to be causal: {'; '.join(predictive)}."
+        )
+    for name in query.do:
+        if caveat := _thin_support(network, query, name):
+            caveats.append(caveat)
+    return caveats
 
 
 def _thin_support(network: Network, query: Query, name: str) -> str:

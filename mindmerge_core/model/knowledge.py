@@ -1,6 +1,6 @@
-"""Prior knowledge about a cohort's variables: what always holds, and the user's edits."""
+"""Prior knowledge about a cohort's variables: what the user states, and what always holds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal
@@ -29,9 +29,12 @@ class Knowledge:
     required: Sequence[Arc] = ()
     max_parents: int | None = None
 
-    def check_names(self, names: Sequence[str]) -> None:
-        if any(isinstance(group, str) for group in (*self.tiers, *self.forbidden, *self.required)):
+    def __post_init__(self) -> None:
+        arcs = (*self.forbidden, *self.required)
+        if not all(map(_is_list_of_names, (*self.tiers, *arcs))) or any(len(arc) != 2 for arc in arcs):
             raise InputError("Give arcs as a list of (source, target) pairs, and tiers as a list of lists.")
+
+    def check_names(self, names: Sequence[str]) -> None:
         named = {name for group in (*self.tiers, *self.forbidden, *self.required) for name in group}
         if unknown := sorted(named - set(names)):
             raise InputError(f"Prior knowledge names {unknown[0]!r}, which is not a variable of the network.")
@@ -71,6 +74,12 @@ class Knowledge:
                 raise InputError(f"{source} → {target} is required, but also forbidden or against the tiers.")
             required[index[source], index[target]] = True
         return required
+
+
+def _is_list_of_names(group: object) -> bool:
+    if isinstance(group, str) or not isinstance(group, Collection):
+        return False
+    return all(isinstance(name, str) for name in group)
 
 
 def _check_required_families(
@@ -114,14 +123,21 @@ def edited(knowledge: Knowledge, edit: Edit, arc: Arc) -> Knowledge:
     """
     if arc[0] == arc[1]:
         raise InputError("An arc joins two different variables.")
-    both = [arc, (arc[1], arc[0])]
-    forbidden = [(s, t) for s, t in knowledge.forbidden if (s, t) != arc]
-    required = [
-        (s, t) for s, t in knowledge.required if (s, t) not in both[: 1 + (edit in ("require", "unlink"))]
-    ]
-    forbidden += {"forbid": [arc], "unlink": both}.get(edit, [])
-    required += [arc] * (edit == "require")
+    reverse = (arc[1], arc[0])
+    forbidden = _without(knowledge.forbidden, arc)
+    required = _without(knowledge.required, arc)
+    if edit == "forbid":
+        forbidden.append(arc)
+    elif edit == "require":
+        required = [*_without(required, reverse), arc]
+    elif edit == "unlink":
+        forbidden += [arc, reverse]
+        required = _without(required, reverse)
     return replace(knowledge, forbidden=tuple(dict.fromkeys(forbidden)), required=tuple(required))
+
+
+def _without(arcs: Sequence[Arc], unwanted: Arc) -> list[Arc]:
+    return [(source, target) for source, target in arcs if (source, target) != unwanted]
 
 
 def about(knowledge: Knowledge, names: Sequence[str]) -> Knowledge:

@@ -32,17 +32,18 @@ def learn(
         names = [variable.name for variable in training.variables]
         network, provenance = _learn(training, settings, about(knowledge, names), runner)
     # Back in the cohort's order of columns.
-    order = [names.index(variable.name) for variable in plan.variables if variable.name in names]
-    provenance = replace(provenance, fusion=provenance.fusion.reordered(np.array(order)), selection=selection)
+    kept = [name for name in plan.names if name in names]
+    fusion = provenance.fusion.reordered(np.array([names.index(name) for name in kept]))
     outcome = plan.outcome
     if outcome and not outcome.population:
         outcome = replace(outcome, population=f"the {provenance.n_patients:,} patients it was learned from")
-    dropped = ", ".join(variable.name for variable in plan.variables if variable.name not in names)
-    notes = (*plan.all_notes(), *[f"Left out by variable selection: {dropped}."] * bool(dropped))
+    notes = list(plan.all_notes())
+    if dropped := [name for name in plan.names if name not in names]:
+        notes.append(f"Left out by variable selection: {', '.join(dropped)}.")
     return Model(
-        Network({names[n]: network.nodes[names[n]] for n in order}, outcome),
-        provenance=provenance,
-        notes=notes,
+        Network({name: network.nodes[name] for name in kept}, outcome),
+        provenance=replace(provenance, fusion=fusion, selection=selection),
+        notes=tuple(notes),
     )
 
 
@@ -51,50 +52,50 @@ def prepare(
 ) -> tuple[Training, dict[str, list[bool]]]:
     """The rows to learn from, and the tests that each variable passed if they were selected."""
     runner.progress.begin("Banding the measurements")
-    is_default = settings.method == "mindmerge"
-    selection = dict[str, list[bool]]()
-    variables = pipeline.graded(cohort, plan) if is_default else list(plan.variables)
+    variables = pipeline.graded(cohort, plan) if settings.grades_bands else list(plan.variables)
     # Knowledge that can't hold is refused before any work is done.
     clinical_constraints(variables, plan.outcome, knowledge)
     data = pipeline.coded(cohort[plan.rows], variables, settings.seed)
+    selection: dict[str, list[bool]] = {}
     if plan.outcome and settings.selects_among(len(variables)):
         pinned = plan.pinned.union(*knowledge.required)
         data, selection = pipeline.selected(data, plan.outcome, pinned, settings.seed, runner)
-    if not is_default:
-        # The published learners break ties by column position.
-        data = data.taking(
-            [data.variables.index(variable) for variable in variables if variable in data.variables]
-        )
-    return Training(
-        data.variables, data.codes, data.imputed(plan.outcome, settings.seed, runner), plan.outcome
-    ), selection
+    if not settings.ignores_column_order:
+        in_file_order = [
+            data.variables.index(variable) for variable in variables if variable in data.variables
+        ]
+        data = data.taking(in_file_order)
+    copies = data.imputed(plan.outcome, settings.seed, runner)
+    return Training(data.variables, data.codes, copies, plan.outcome), selection
 
 
 def _learn(
     training: Training, settings: Settings, knowledge: Knowledge, runner: Runner
 ) -> tuple[Network, Provenance]:
     constraints = clinical_constraints(training.variables, training.outcome, knowledge)
-    names = [variable.name for variable in training.variables]
-    is_default = settings.method == "mindmerge"
     found = discover(training.copies, training.arity, constraints, settings, runner)
     causal = found.dag
-    if is_default:
-        causal = drop_unsupported(
-            causal, training.copies, training.codes >= 0, training.arity, constraints.required
-        )
-    models_outcome = bool(
-        is_default and training.outcome and training.arity[training.locate_outcome()[0]] == 2
-    )
-    dag, stability = (
-        _with_predictors(training, causal, constraints, settings.seed, runner)
-        if models_outcome
-        else (causal, {})
-    )
+    if settings.drops_unsupported_arcs:
+        observed = training.codes >= 0
+        causal = drop_unsupported(causal, training.copies, observed, training.arity, constraints.required)
+    models_outcome = settings.models_outcome and training.has_binary_outcome
+    dag = causal
+    stability: dict[str, float] = {}
+    if models_outcome:
+        dag, stability = _with_predictors(training, causal, constraints, settings.seed, runner)
+    names = [variable.name for variable in training.variables]
     status = direction_status(causal, found.fusion.votes, constraints)
     directions = {
         (names[source], names[target]): str(status[source, target]) for source, target in np.argwhere(causal)
     }
-    provenance = Provenance(settings, knowledge, found.fusion, directions, stability, training.codes.shape[1])
+    provenance = Provenance(
+        settings=settings,
+        knowledge=knowledge,
+        fusion=found.fusion,
+        directions=directions,
+        stability=stability,
+        n_patients=training.codes.shape[1],
+    )
     return fit_network(training, dag, models_outcome, settings.seed, runner), provenance
 
 
@@ -102,18 +103,11 @@ def _with_predictors(
     training: Training, causal: np.ndarray, constraints: Constraints, seed: int, runner: Runner
 ) -> tuple[np.ndarray, dict[str, float]]:
     """The graph with the outcome's predictive parents, and how often each variable was chosen as one."""
-    child, event = training.locate_outcome()
+    outcome, _ = training.locate_outcome()
+    parents, shares = choose_parents(training, causal, constraints, seed, runner)
     dag = causal.copy()
-    parents, shares = choose_parents(
-        training.codes,
-        training.arity,
-        [v.bands is not None for v in training.variables],
-        child,
-        event,
-        causal,
-        constraints,
-        seed,
-        runner,
-    )
-    dag[parents, child] = True
-    return dag, {v.name: float(shares[n]) for n, v in enumerate(training.variables) if n != child}
+    dag[parents, outcome] = True
+    stability = {
+        variable.name: float(shares[n]) for n, variable in enumerate(training.variables) if n != outcome
+    }
+    return dag, stability

@@ -7,13 +7,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.discovery.directions import BY_KNOWLEDGE
 from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.model.signature import Signature
 from mindmerge_core.model.validation_summary import ValidationSummary
-from mindmerge_core.network.inference import posteriors
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk, risk
-from mindmerge_core.preparation.encoding import align, describe_unreadable, encode
 from mindmerge_core.variables.outcome import Outcome
 
 CAUSAL = "causal"
@@ -29,12 +29,11 @@ class Model:
     credit: str = ""
     illustrative: bool = False  # its numbers were chosen, not learned from patients
     validated: tuple[ValidationSummary, ...] = ()
+    signature: Signature | None = None
 
     def with_validation(self, latest: ValidationSummary) -> "Model":
-        return replace(
-            self,
-            validated=(*(each for each in self.validated if each.description != latest.description), latest),
-        )
+        others = [earlier for earlier in self.validated if earlier.description != latest.description]
+        return replace(self, validated=(*others, latest))
 
     def risk(
         self, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
@@ -59,83 +58,38 @@ class Model:
         event = " or ".join(np.array(variable.states)[query.event])
         if outcome and (outcome.name, outcome.event) == (variable.name, event):
             return outcome
-        cohort = f"the {self.provenance.n_patients:,} rows it was learned from" if self.provenance else ""
         window = outcome.window if outcome and outcome.name == variable.name else ""
+        population = ""
+        if outcome:
+            population = outcome.population
+        elif self.provenance:
+            population = f"the {self.provenance.n_patients:,} rows it was learned from"
         return Outcome(
-            variable.name,
-            event,
-            f"{variable.label} = {event}",
-            window,
-            outcome.population if outcome else cohort,
+            variable.name, event, f"{variable.label} = {event}", window=window, population=population
         )
-
-    def posteriors(
-        self, patients: pd.DataFrame, target: str, is_aligned: bool = False
-    ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """`[row, state]` of the target, a note for each row, and the variables that the table lacks.
-
-        The target's own column is not used.
-        """
-        variables = [variable for variable in self.network.variables if variable.name != target]
-        table = (
-            patients[[v.name for v in variables if v.name in patients]]
-            if is_aligned
-            else align(variables, patients)
-        )
-        encoded = encode(variables, table)
-        evidence = {}
-        for variable, first, last in zip(variables, encoded.first, encoded.last, strict=True):
-            if variable.name in table:
-                states = np.arange(len(variable.states), dtype=np.int8)[:, None]
-                evidence[variable.name] = (first < 0) | ((states >= first) & (states <= last))
-        result = posteriors(self.network, target, evidence, len(table))
-        notes = describe_unreadable(variables, table, encoded)
-        notes[np.isnan(result[:, 0])] = "these findings can't occur together"
-        return result, notes, [variable.name for variable in variables if variable.name not in table]
-
-    def outcome_risks(self, patients: pd.DataFrame) -> np.ndarray:
-        """For a table that already has the model's names and units."""
-        query = make_query(self.network)
-        return self.posteriors(patients, query.target, is_aligned=True)[0][:, query.event].sum(axis=1)
-
-    def score(self, patients: pd.DataFrame, target: Findings | None = None) -> pd.DataFrame:
-        """Each patient's `risk`, with a `note` on any value that could not be used."""
-        query = make_query(self.network, target=target)
-        result, notes, absent = self.posteriors(patients, query.target)
-        scores = pd.DataFrame(
-            {"risk": result[:, query.event].sum(axis=1), "note": notes}, index=patients.index
-        )
-        flagged = int((notes != "").sum())
-        scores.attrs["notes"] = [
-            *[f"Not in the file, so unknown for everyone: {', '.join(absent)}."] * bool(absent),
-            *[f"{flagged:,} row(s) have a value that could not be used; see the note column."]
-            * bool(flagged),
-        ]
-        return scores
 
     @cached_property
     def arcs(self) -> pd.DataFrame:
         """A row for each arc, the most credible first. A network from a file has no evidence to show."""
-        arcs = pd.DataFrame(list(self.network.graph.edges), columns=["source", "target"], dtype="str")
-        if self.provenance is None:
-            return arcs.assign(credibility=np.nan, direction="given", role=CAUSAL)
+        pairs = list(self.network.graph.edges)
+        arcs = pd.DataFrame(pairs, columns=["source", "target"], dtype="str")
         provenance = self.provenance
+        if provenance is None:
+            return arcs.assign(credibility=np.nan, direction="given", role=CAUSAL)
+        fusion = provenance.fusion
         position = pd.Index(list(self.network.nodes))
         sources = position.get_indexer(arcs["source"])
         targets = position.get_indexer(arcs["target"])
-        pairs = list(self.network.graph.edges)
-        outcome = self.network.outcome
-        votes = provenance.fusion.votes[:, sources, targets] + provenance.fusion.votes[:, targets, sources]
+        outcome = self.network.outcome.name if self.network.outcome else None
+        stability = {(source, outcome): share for source, share in provenance.stability.items()}
+        votes = fusion.votes[:, sources, targets] + fusion.votes[:, targets, sources]
         arcs = arcs.assign(
-            credibility=provenance.fusion.credibility[sources, targets],
-            direction=[provenance.directions.get(pair, "prior knowledge") for pair in pairs],
+            credibility=fusion.credibility[sources, targets],
+            direction=[provenance.directions.get(pair, BY_KNOWLEDGE) for pair in pairs],
             role=[CAUSAL if pair in provenance.directions else PREDICTIVE for pair in pairs],
-            stability=[
-                provenance.stability.get(s, np.nan) if outcome and t == outcome.name else np.nan
-                for s, t in pairs
-            ],
-            weight=provenance.fusion.weights[sources, targets],
-            **dict(zip(provenance.fusion.learners, votes, strict=True)),
+            stability=[stability.get(pair, np.nan) for pair in pairs],
+            weight=fusion.weights[sources, targets],
+            **dict(zip(fusion.learners, votes, strict=True)),
         ).round(6)
         return arcs.sort_values(
             ["credibility", "source", "target"], ascending=[False, True, True], ignore_index=True

@@ -22,12 +22,16 @@ class Recipe:
 
     @cached_property
     def plan(self) -> Plan:
-        return make_plan(self.cohort.table, self.choices)
+        return make_plan(self.cohort, self.choices)
 
     @property
     def usable_knowledge(self) -> Knowledge:
         """What is said of a column that was later set aside waits until it is used again."""
-        return about(self.knowledge, [variable.name for variable in self.plan.variables])
+        return about(self.knowledge, self.plan.names)
+
+    def check_knowledge(self) -> None:
+        """For a recipe that is given all at once, in which a name that is no variable is a mistake."""
+        self.knowledge.check_names(self.plan.names)
 
     def changed(self, **changes: Any) -> "Recipe":
         recipe = replace(self, **changes)
@@ -36,11 +40,15 @@ class Recipe:
         return recipe
 
     def same_as(self, other: "Recipe") -> bool:
-        parts = ("choices", "settings", "knowledge")
-        return self.cohort is other.cohort and all(getattr(self, p) == getattr(other, p) for p in parts)
+        return (
+            self.cohort is other.cohort
+            and self.choices == other.choices
+            and self.settings == other.settings
+            and self.knowledge == other.knowledge
+        )
 
     def learn(self, runner: Runner) -> Model:
-        # Imported here so that no page waits for numba.
+        # Imported here so that opening a page or a model never waits for numba.
         from mindmerge_core.model.learning import learn
 
         model = learn(self.cohort.table, self.plan, self.settings, self.usable_knowledge, runner)

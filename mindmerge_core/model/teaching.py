@@ -33,18 +33,15 @@ def walkthrough() -> list[dict[str, Any]]:
 @cache
 def teaching_model() -> Model:
     definition = _definition()
-    nodes = dict[str, Node]()
+    nodes: dict[str, Node] = {}
     for name, entry in definition["nodes"].items():
         concept = concepts()[name]
         bands = adult_bands(concept, concept.units[0], knows_sex=True) if concept.units else None
         states = bands.labels() if bands else tuple(entry.get("states", ("no", "yes")))
         kind = "outcome" if name == definition["outcome"]["name"] else concept.kind
         shifts = entry.get("shifts", {})
-        nodes[name] = Node(
-            Variable(name, states, concept.label, kind, name, bands),
-            tuple(shifts),
-            _table(entry["base"], shifts),
-        )
+        variable = Variable(name, states, concept.label, kind=kind, concept=name, bands=bands)
+        nodes[name] = Node(variable, tuple(shifts), _table(entry["base"], shifts))
     network = Network(nodes, Outcome(**definition["outcome"]))
     return Model(network, definition["title"], credit=definition["credit"], illustrative=True)
 
@@ -62,11 +59,10 @@ def teaching_cohort(n_patients: int = 5000, seed: int = 0) -> pd.DataFrame:
     columns: dict[str, Any] = {"patient_id": [f"S{number + 1:05d}" for number in range(n_patients)]}
     for variable, codes in zip(network.variables, network.sample(n_patients, seed), strict=True):
         entry = _definition()["nodes"][variable.name]
-        values = (
-            _raw_values(variable.bands, codes, entry, random)
-            if variable.bands
-            else np.array(variable.states)[codes]
-        )
+        if variable.bands:
+            values = _raw_values(variable.bands, codes, entry, random)
+        else:
+            values = np.array(variable.states)[codes]
         columns[variable.name] = pd.Series(values).mask(random.random(n_patients) < entry.get("blank", 0))
     return pd.DataFrame(columns)
 

@@ -43,6 +43,10 @@ class Network:
     def label(self, name: str) -> str:
         return self.nodes[name].variable.label
 
+    def by_label(self) -> list[str]:
+        """The variables' names, in the alphabetical order of their labels."""
+        return sorted(self.nodes, key=lambda name: self.label(name).casefold())
+
     def sample(self, n_rows: int, seed: int) -> np.ndarray:
         """`codes[variable, row]`, drawn from the network."""
         random = np.random.default_rng(seed)

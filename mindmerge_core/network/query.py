@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.checks import as_dict
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.network import Network
+from mindmerge_core.runtime.checks import as_dict
 from mindmerge_core.variables.cells import level_key
 from mindmerge_core.variables.variable import Variable
 

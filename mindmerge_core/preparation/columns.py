@@ -30,32 +30,26 @@ class BandingContext:
     children: float  # their share of the patients
     notes: list[str]
 
-    @classmethod
-    def of(
-        cls,
-        cohort: pd.DataFrame,
-        names: list[str],
-        units: Mapping[str, str],
-        read_as: Mapping[str, str],
-        notes: list[str],
-    ) -> "BandingContext":
-        keys = {name: concept.key for name in cohort if (concept := _concept(name, read_as))}
-        knows_sex = any(
-            categories(name, cohort[name], concepts()["sex"]).gives_sex
-            for name in names
-            if keys.get(name) == "sex"
-        )
-        ages = next((numbers_in(name, cohort[name]) for name in keys if keys[name] == "age"), np.empty(0))
-        n_children = 0 if _are_codes(ages) else int(((ages >= 0) & (ages < ADULT_AGE)).sum())
-        children = n_children / len(cohort)
-        if n_children:
-            banding = (
-                "so bands are thirds of this cohort"
-                if children >= FEW_CHILDREN
-                else "and are banded by adult ranges"
-            )
-            notes.append(f"{n_children:,} patient(s) are under {ADULT_AGE}, {banding}.")
-        return cls(units, read_as, knows_sex, children, notes)
+
+def banding_context(
+    table: pd.DataFrame,
+    used: list[str],
+    units: Mapping[str, str],
+    read_as: Mapping[str, str],
+    notes: list[str],
+) -> BandingContext:
+    """Age counts even if its column is not among those `used`."""
+    keys = {name: concept.key for name in table if (concept := _concept(name, read_as))}
+    sexes = [categories(name, table[name], concepts()["sex"]) for name in used if keys.get(name) == "sex"]
+    ages = next((numbers_in(name, table[name]) for name in keys if keys[name] == "age"), np.empty(0))
+    n_children = 0 if _are_codes(ages) else int(((ages >= 0) & (ages < ADULT_AGE)).sum())
+    children = n_children / len(table)
+    if children >= FEW_CHILDREN:
+        notes.append(f"{n_children:,} patient(s) are under {ADULT_AGE}, so bands are thirds of this cohort.")
+    elif children:
+        notes.append(f"{n_children:,} patient(s) are under {ADULT_AGE}, and are banded by adult ranges.")
+    knows_sex = any(sex.gives_sex for sex in sexes)
+    return BandingContext(units=units, read_as=read_as, knows_sex=knows_sex, children=children, notes=notes)
 
 
 def numbers_in(name: str, column: pd.Series) -> np.ndarray:
@@ -65,11 +59,10 @@ def numbers_in(name: str, column: pd.Series) -> np.ndarray:
     positions, texts = distinct_texts(column.dropna())
     values = parse_numbers(texts, name)
     plain = ~np.isnan(values) & texts.str.match(r"[\d.+-]").to_numpy()
-    return (
-        values[positions][~np.isnan(values[positions])]
-        if plain[positions].sum() > 0.5 * len(positions)
-        else np.empty(0)
-    )
+    if plain[positions].sum() <= 0.5 * len(positions):
+        return np.empty(0)
+    by_row = values[positions]
+    return by_row[~np.isnan(by_row)]
 
 
 def numbers_by_row(name: str, column: pd.Series) -> np.ndarray:
@@ -142,22 +135,23 @@ def _unit(name: str, concept: Concept, stated: str, values: np.ndarray, notes: l
 
 
 def _measurement_bands(concept: Concept, unit: Unit, values: np.ndarray, context: BandingContext) -> Bands:
-    bands = (clinical_bands if context.children else adult_bands)(concept, unit, context.knows_sex)
+    if context.children:
+        bands = clinical_bands(concept, unit, context.knows_sex)
+    else:
+        bands = adult_bands(concept, unit, context.knows_sex)
     if context.children >= FEW_CHILDREN:
-        # An infant's weight or pulse would be an error in an adult.
-        limits = (
-            bands.plausible
-            if concept.kind == "lab" or concept.key == "age"
-            else (min(0.1, bands.plausible[0]), bands.plausible[1])
-        )
-        return quantile_bands(values, replace(bands, plausible=limits, whole_numbers=False))
+        low, high = bands.plausible
+        if concept.kind != "lab" and concept.key != "age":
+            # An infant's weight or pulse would be an error in an adult.
+            low = min(0.1, low)
+        return quantile_bands(values, replace(bands, plausible=(low, high), whole_numbers=False))
     return bands if bands.cuts else quantile_bands(values, bands)
 
 
 def _described(name: str, concept: Concept | None) -> Variable:
-    return (
-        Variable(name, (), concept.label, concept.kind, concept.key) if concept else Variable(name, (), name)
-    )
+    if concept is None:
+        return Variable(name, states=(), label=name)
+    return Variable(name, states=(), label=concept.label, kind=concept.kind, concept=concept.key)
 
 
 def categories(name: str, column: pd.Series, concept: Concept | None = None) -> Variable:

@@ -37,11 +37,8 @@ def compare_imputations(cohort: pd.DataFrame, plan: Plan, seed: int, runner: Run
     spread = np.nanstd(values, axis=1, keepdims=True) + 1e-12
     donors = choose_donors(data.codes, data.measured, data.position(plan.outcome), seed, runner)[0]
     runner.progress.begin("Imputing from nearest neighbours")
-    nearest = (
-        KNNImputer(n_neighbors=NEIGHBOURS, keep_empty_features=True)
-        .fit_transform(((values - centre) / spread).T)
-        .T
-    )
+    imputer = KNNImputer(n_neighbors=NEIGHBOURS, keep_empty_features=True)
+    nearest = imputer.fit_transform(((values - centre) / spread).T).T
 
     def distances(n: int) -> list[float]:
         # One pass of missForest, started from the neighbours' values.
@@ -50,7 +47,7 @@ def compare_imputations(cohort: pd.DataFrame, plan: Plan, seed: int, runner: Run
         forest = RandomForestRegressor(TREES, max_features="sqrt", min_samples_leaf=5, random_state=seed)
         by_forest = forest.fit(others[~blank[n]], seen).predict(others[blank[n]])
         imputed = (values[n, donors[n, blank[n]]], nearest[n, blank[n]] * spread[n] + centre[n], by_forest)
-        return [blank[n].mean(), *(ks_2samp(seen, own, method="asymp").statistic for own in imputed)]
+        return [blank[n].mean(), *(ks_2samp(seen, filled, method="asymp").statistic for filled in imputed)]
 
     labels = pd.Index([data.variables[n].label for n in wanted], name="Measurement")
     table = pd.DataFrame(

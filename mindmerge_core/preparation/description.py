@@ -24,16 +24,15 @@ def baseline_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
             continue
         codes = variable.read(cohort[variable.name])[0]
         known = codes >= 0
-        missing = f"{(codes < 0).mean():.1%}"
+        missing = f"{(~known).mean():.1%}"
         if variable.bands and cohort[variable.name].dtype.kind == "f":
             values = cohort[variable.name].to_numpy()
             label = f"{variable.label}, {variable.bands.unit}".rstrip(", ")
-            rows.append(
-                (label, *(_quartiles(values[known & members]) for members in groups.values()), missing)
-            )
+            quartiles = [_quartiles(values[known & members]) for members in groups.values()]
+            rows.append((label, *quartiles, missing))
         else:
-            for state in range(len(variable.states) == 2, len(variable.states)):
-                shares = (_share(codes[known & members] == state) for members in groups.values())
+            for state in variable.indicator_states:
+                shares = [_share(codes[known & members] == state) for members in groups.values()]
                 rows.append((f"{variable.label}: {variable.states[state]}", *shares, missing))
     return pd.DataFrame(rows, columns=["Variable", *groups, "Missing"])
 
@@ -41,11 +40,13 @@ def baseline_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
 def _quartiles(values: np.ndarray) -> str:
     if not len(values):
         return "—"
-    low, median, high = (
-        np.format_float_positional(q, 3 + (abs(q) >= 1000), fractional=False, trim="-")
-        for q in np.quantile(values, [0.25, 0.5, 0.75])
-    )
+    low, median, high = map(_rounded, np.quantile(values, [0.25, 0.5, 0.75]))
     return f"{median} ({low} to {high})"
+
+
+def _rounded(value: float) -> str:
+    digits = 4 if abs(value) >= 1000 else 3
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
 def _share(flags: np.ndarray) -> str:
@@ -55,29 +56,19 @@ def _share(flags: np.ndarray) -> str:
 def incidence_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     """By age, sex and BMI, with crude odds ratios and Woolf's 95% intervals."""
     cohort = cohort[plan.rows]
-    rows = []
     events = plan.events(cohort)
-    variables = [v for v in plan.variables if v.concept in _INCIDENCE_BY]
+    variables = [variable for variable in plan.variables if variable.concept in _INCIDENCE_BY]
+    rows = []
     for variable, codes in zip(variables, encode(variables, cohort).codes, strict=True):
-        sizes, hits = (
-            np.bincount(codes[(codes >= 0) & flags], minlength=len(variable.states))
-            for flags in (True, events)
-        )
+        sizes = np.bincount(codes[codes >= 0], minlength=len(variable.states))
+        hits = np.bincount(codes[(codes >= 0) & events], minlength=len(variable.states))
+        misses = sizes - hits
         reference = _reference(variable, sizes)
         for state in np.flatnonzero(sizes).tolist():
-            cells = np.array(
-                [hits[state], sizes[state] - hits[state], hits[reference], sizes[reference] - hits[reference]]
-            )
+            cells = np.array([hits[state], misses[state], hits[reference], misses[reference]])
             ratio = "1 (reference)" if state == reference else _odds_ratio(cells)
-            rows.append(
-                (
-                    variable.label,
-                    variable.states[state],
-                    f"{sizes[state]:,}",
-                    f"{hits[state]:,} ({hits[state] / sizes[state]:.1%})",
-                    ratio,
-                )
-            )
+            incidence = f"{hits[state]:,} ({hits[state] / sizes[state]:.1%})"
+            rows.append((variable.label, variable.states[state], f"{sizes[state]:,}", incidence, ratio))
     return pd.DataFrame(
         rows, columns=["Variable", "Group", "Patients", "With the outcome", "Odds ratio (95% interval)"]
     )

@@ -51,10 +51,9 @@ def _grow(
             total[variable] += gain
             for word in range(nodes.shape[1]):
                 side = splits.sides[split, word] if gain > 0 else np.uint64(0)
-                nodes[2 * node, word], nodes[2 * node + 1, word] = (
-                    nodes[node, word] & side,
-                    nodes[node, word] & ~side,
-                )
+                members = nodes[node, word]
+                nodes[2 * node, word] = members & side
+                nodes[2 * node + 1, word] = members & ~side
 
 
 @kernel
@@ -64,7 +63,9 @@ def _best_split(
     size = count_common(rows, rows)
     n_events = intersect(rows, events, hits)
     best = (0.0, 0, 0)
-    for variable in tried[: len(tried) if 0 < n_events < size else 0]:
+    if n_events == 0 or n_events == size:
+        return best
+    for variable in tried:
         for split in range(splits.first[variable], splits.first[variable + 1]):
             left = count_common(rows, splits.sides[split])
             if 0 < left < size:

@@ -42,7 +42,7 @@ def grade(bands: Bands, values: np.ndarray, events: np.ndarray) -> Bands:
     while len(bands.levels) < MOST_BANDS:
         likelihood, n_large = fit(bands)
         finer = [bands.with_cut(limit) for limit in sorted(limits) if _is_free(bands, limit)]
-        gains = [2 * (new - likelihood) * (large > n_large) for new, large in map(fit, finer)]
+        gains = [2 * (new - likelihood) if large > n_large else 0 for new, large in map(fit, finer)]
         if max(gains, default=0) < NEEDED_EVIDENCE:
             break
         bands = finer[int(np.argmax(gains))]
@@ -56,9 +56,14 @@ def _smoothed(bands: Bands, values: np.ndarray, events: np.ndarray) -> np.ndarra
     design = np.vander(score, 3).T
     risks = expit(np.array([each.value for each in logistic_fit(events, design)]) @ design)
     steps = (np.bincount(band, events) / np.bincount(band))[band]
-    on_curve, on_steps = (np.sum(xlogy(events, own) + xlogy(~events, 1 - own)) for own in (risks, steps))
+    on_curve = _log_likelihood(events, risks)
+    on_steps = _log_likelihood(events, steps)
     # Where the bands as they are fit clearly better than the curve, they are left alone.
     return risks if on_curve > on_steps - MARGIN - band.max() / 2 else steps
+
+
+def _log_likelihood(events: np.ndarray, risks: np.ndarray) -> float:
+    return np.sum(xlogy(events, risks) + xlogy(~events, 1 - risks))
 
 
 def _is_free(bands: Bands, limit: float) -> bool:

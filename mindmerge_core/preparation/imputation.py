@@ -26,9 +26,7 @@ OUTCOME_ALPHA = 0.01
 
 @dataclass(frozen=True)
 class ImputationModel:
-    features: (
-        np.ndarray
-    )  # [feature, row]: normal scores of a measurement, or indicators of a category's states
+    features: np.ndarray  # [feature, row]: a measurement's normal scores, or a category's indicators
     spans: list[slice]  # [variable] -> its features
     predictors: list[np.ndarray]  # [variable] -> the features that predict it
 
@@ -66,9 +64,8 @@ def make_imputation_model(
         else:
             known = (column[seen] == np.unique(column[seen])[1:, None]).astype(float)
         block = np.zeros((len(known), len(column)))
-        block[:, seen] = (known - known.mean(axis=1, keepdims=True)) / (
-            known.std(axis=1, keepdims=True) + 1e-12
-        )
+        centred = known - known.mean(axis=1, keepdims=True)
+        block[:, seen] = centred / (known.std(axis=1, keepdims=True) + 1e-12)
         blocks.append(block)
     sizes = np.array([len(block) for block in blocks])
     features = np.concatenate(blocks)
@@ -76,7 +73,7 @@ def make_imputation_model(
     strength, related = _screen(features, owner, codes >= 0, outcome)
     ranked = [
         np.argsort(-row, kind="stable")[: min(MOST_PREDICTORS, np.count_nonzero(row))]
-        for row in strength * related
+        for row in np.where(related, strength, 0)
     ]
     spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
     return ImputationModel(features, spans, [np.flatnonzero(np.isin(owner, chosen)) for chosen in ranked])
@@ -114,23 +111,22 @@ def _chain(model: ImputationModel, observed: np.ndarray, seed: list[int]) -> np.
     }
     for round_number in range(ROUNDS + 1):
         for variable, (known, blank) in gaps.items():
-            own = features[model.spans[variable]]
+            response = features[model.spans[variable]]
             if round_number == 0:
                 chosen = random.choice(known, len(blank))
             elif len(model.predictors[variable]):
-                chosen = _match(
-                    [features[feature] for feature in model.predictors[variable]], own, known, blank, random
-                )
+                predictors = [features[feature] for feature in model.predictors[variable]]
+                chosen = _match(predictors, response, known, blank, random)
             else:
                 continue
             donors[variable, blank] = chosen
-            own[:, blank] = own[:, chosen]
+            response[:, blank] = response[:, chosen]
     return donors
 
 
 def _match(
     predictors: list[np.ndarray],
-    own: np.ndarray,
+    response: np.ndarray,
     known: np.ndarray,
     blank: np.ndarray,
     random: np.random.Generator,
@@ -139,8 +135,9 @@ def _match(
     if len(known) > MOST_DONORS:
         known = np.sort(random.choice(known, MOST_DONORS, replace=False, shuffle=False))
     x = np.array([feature[known] for feature in predictors])
-    y = own.take(known, axis=1)
-    x -= (centre := x.mean(axis=1, keepdims=True))
+    y = response.take(known, axis=1)
+    centre = x.mean(axis=1, keepdims=True)
+    x -= centre
     inverse = np.linalg.inv(x @ x.T + np.eye(len(x)))
     cross = x @ y.T
     # Categories are matched on the mix of their states that is easiest to predict.
@@ -162,7 +159,6 @@ def _match(
     is_first = np.r_[True, np.diff(fitted) > 1e-9, True]
     edges = np.flatnonzero(is_first)
     group = np.cumsum(is_first)[near]
-    donors[asked] = edges[group - 1] + (random.random(len(blank)) * (edges[group] - edges[group - 1])).astype(
-        int
-    )
+    n_tied = edges[group] - edges[group - 1]
+    donors[asked] = edges[group - 1] + (random.random(len(blank)) * n_tied).astype(int)
     return known[order[donors]]

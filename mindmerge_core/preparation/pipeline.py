@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.discovery.canonical import canonical_order
+from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.grading import grade
 from mindmerge_core.preparation.imputation import impute
@@ -44,12 +45,14 @@ def graded(cohort: pd.DataFrame, plan: Plan) -> list[Variable]:
         return list(plan.variables)
     cohort = cohort[plan.rows]
     events = plan.events(cohort)
-    return [
-        variable.with_bands(grade(variable.bands, cohort[variable.name].to_numpy(), events))
-        if variable.bands and variable.name not in plan.own_limits and cohort[variable.name].dtype.kind == "f"
-        else variable
-        for variable in plan.variables
-    ]
+
+    def with_cuts(variable: Variable) -> Variable:
+        column = cohort[variable.name]
+        if variable.bands is None or variable.name in plan.own_limits or column.dtype.kind != "f":
+            return variable
+        return variable.with_bands(grade(variable.bands, column.to_numpy(), events))
+
+    return [with_cuts(variable) for variable in plan.variables]
 
 
 def coded(cohort: pd.DataFrame, variables: Sequence[Variable], seed: int) -> CodedCohort:
@@ -80,24 +83,26 @@ def selected(
     passes = select(
         others.codes, [variable.bands is not None for variable in others.variables], events, seed, runner
     )
-    stays = np.array([v.kind == "demographic" or v.name in pinned for v in others.variables]) | passes.all(
-        axis=1
-    )
-    # A network needs two variables, even where nothing predicts the outcome.
-    stays[passes.sum(axis=1).argmax()] |= not stays.any()
+    is_spared = [variable.kind == "demographic" or variable.name in pinned for variable in others.variables]
+    stays = np.array(is_spared) | passes.all(axis=1)
+    if not stays.any():
+        # A network needs two variables, even where nothing predicts the outcome.
+        stays[passes.sum(axis=1).argmax()] = True
     kept = data.taking(np.flatnonzero(np.insert(stays, target, True)).tolist())
-    return kept, {variable.name: own for variable, own in zip(others.variables, passes.tolist(), strict=True)}
+    return kept, {
+        variable.name: passed for variable, passed in zip(others.variables, passes.tolist(), strict=True)
+    }
 
 
-def prepared_table(cohort: pd.DataFrame, plan: Plan, grades: bool, seed: int, runner: Runner) -> pd.DataFrame:
+def prepared_table(cohort: pd.DataFrame, plan: Plan, settings: Settings, runner: Runner) -> pd.DataFrame:
     """Each patient's states in the first imputed copy, in the file's order. A blank outcome stays blank."""
-    data = coded(cohort, graded(cohort, plan) if grades else plan.variables, seed)
-    codes = data.imputed(plan.outcome, seed, runner)[0].astype(int)
+    data = coded(cohort, graded(cohort, plan) if settings.grades_bands else plan.variables, settings.seed)
+    codes = data.imputed(plan.outcome, settings.seed, runner)[0].astype(int)
     target = data.position(plan.outcome)
     if target is not None:
         codes[target] = data.codes[target]
     columns = {
-        v.name: pd.Categorical.from_codes(own, v.states)
-        for v, own in zip(data.variables, codes[:, np.argsort(data.rows)], strict=True)
+        variable.name: pd.Categorical.from_codes(column, variable.states)
+        for variable, column in zip(data.variables, codes[:, np.argsort(data.rows)], strict=True)
     }
     return pd.DataFrame({variable.name: columns[variable.name] for variable in plan.variables}, cohort.index)

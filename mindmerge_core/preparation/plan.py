@@ -1,14 +1,17 @@
 """The plan for a cohort: which columns become variables, and with which states."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.preparation.columns import BandingContext, categories, column_variable
+from mindmerge_core.preparation.columns import banding_context, categories, column_variable
 from mindmerge_core.preparation.roles import (
     IDENTIFIER,
     copied_rows,
@@ -26,7 +29,7 @@ MIN_EVENTS = 5
 MAX_VARIABLES = 600
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     variables: tuple[Variable, ...]
     outcome: Outcome | None
@@ -37,73 +40,96 @@ class Plan:
     notes: tuple[str, ...]
     pinned: frozenset[str]
 
-    def events(self, cohort: pd.DataFrame) -> np.ndarray:
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    def variable(self, name: str) -> Variable:
+        return self.variables[self.names.index(name)]
+
+    def events(self, table: pd.DataFrame) -> np.ndarray:
         """Flags the patients who had the outcome."""
         assert self.outcome
-        variable = next(variable for variable in self.variables if variable.name == self.outcome.name)
-        return variable.read(cohort[variable.name])[0] == variable.states.index(self.outcome.event)
+        return _has_state(self.variable(self.outcome.name), table, self.outcome.event)
 
     def all_notes(self) -> tuple[str, ...]:
         """Everything that was left out or changed on the way from the file."""
-        set_aside = (f"{name} was set aside: {why}." for name, why in self.set_aside.items())
-        counts = ", ".join(f"{name} {count:,}" for name, count in self.implausible.items())
-        return (*self.notes, *set_aside, *[f"Implausible values read as missing: {counts}."] * bool(counts))
+        notes = list(self.notes)
+        notes += [f"{name} was set aside: {why}." for name, why in self.set_aside.items()]
+        if self.implausible:
+            counts = ", ".join(f"{name} {count:,}" for name, count in self.implausible.items())
+            notes.append(f"Implausible values read as missing: {counts}.")
+        return tuple(notes)
 
 
-def make_plan(cohort: pd.DataFrame, choices: Choices) -> Plan:
-    """`cohort` must have been through `type_columns`."""
-    notes: list[str] = list(cohort.attrs.get("notes", []))
-    outcome, rows = _plan_outcome(cohort, choices, notes)
-    cohort = cohort[rows]
-    if len(cohort) < MIN_PATIENTS:
-        raise InputError(f"There are {len(cohort)} usable patients; learning needs at least {MIN_PATIENTS}.")
-    if (copies := copied_rows(cohort)) is not None and (count := len(copies) - len(set(copies))):
-        notes.append(
-            f"{count:,} row(s) are exact copies of another. Each counts as a patient, "
-            "so intervals may be too narrow."
-        )
-    set_aside = _set_aside(cohort, choices, outcome, notes)
-    names = [name for name in cohort if name not in set_aside]
+def _has_state(variable: Variable, table: pd.DataFrame, state: str) -> np.ndarray:
+    return variable.read(table[variable.name])[0] == variable.states.index(state)
+
+
+def make_plan(cohort: Cohort, choices: Choices) -> Plan:
+    """The cohort's columns must have been typed."""
+    notes = list(cohort.notes)
+    outcome, rows = _plan_outcome(cohort.table, choices, notes)
+    table = cohort.table[rows]
+    _check_patients(table, notes)
+    set_aside = _set_aside(table, choices, outcome, notes)
+    names = [name for name in table if name not in set_aside]
     if not 2 <= len(names) <= MAX_VARIABLES:
         reasons = "".join(f" {name!r} is {why}." for name, why in list(set_aside.items())[:3])
         raise InputError(
             f"There are {len(names)} usable columns; learning needs 2 to {MAX_VARIABLES}.{reasons}"
         )
-    stated = {
-        **cohort.attrs.get("units", {}),
-        **{find_name(n, cohort): unit for n, unit in choices.units.items()},
-    }
-    context = BandingContext.of(
-        cohort, names, stated, {find_name(n, cohort): own for n, own in choices.read_as.items()}, notes
-    )
-    variables = {
-        name: categories(name, cohort[name])
-        if outcome and name == outcome.name
-        else column_variable(name, cohort[name], context)
-        for name in names
-    }
-    for wanted, limits in choices.limits.items():
-        if (name := find_name(wanted, cohort)) in variables:
-            if not (bands := variables[name].bands):
-                raise InputError(f"{name!r} holds categories, so it has no band limits.")
-            variables[name] = variables[name].with_bands(bands.with_limits(list(limits)))
-    if outcome:
-        variables[outcome.name] = replace(variables[outcome.name], kind="outcome")
-    unreadable = {
-        name: int((v.read(cohort[name])[0] == UNREADABLE).sum()) for name, v in variables.items() if v.bands
-    }
-    implausible = {name: count for name, count in unreadable.items() if count}
-    own_limits = frozenset(find_name(name, cohort) for name in choices.limits)
+    units = {**cohort.units, **_by_column(choices.units, table)}
+    context = banding_context(table, names, units, _by_column(choices.read_as, table), notes)
+    limits = _by_column(choices.limits, table)
+    variables = []
+    for name in names:
+        if outcome and name == outcome.name:
+            variable = replace(categories(name, table[name]), kind="outcome")
+        else:
+            variable = column_variable(name, table[name], context)
+        variables.append(_with_limits(variable, limits[name]) if name in limits else variable)
     return Plan(
-        _distinct_labels(list(variables.values())),
-        outcome,
-        rows,
-        set_aside,
-        implausible,
-        own_limits,
-        tuple(notes),
-        frozenset(find_name(name, cohort) for name in choices.pinned),
+        variables=_distinct_labels(variables),
+        outcome=outcome,
+        rows=rows,
+        set_aside=set_aside,
+        implausible=_count_implausible(variables, table),
+        own_limits=frozenset(limits),
+        notes=tuple(notes),
+        pinned=frozenset(find_name(name, table) for name in choices.pinned),
     )
+
+
+def _by_column(by_name: Mapping[str, Any], table: pd.DataFrame) -> dict[str, Any]:
+    return {find_name(name, table): value for name, value in by_name.items()}
+
+
+def _check_patients(table: pd.DataFrame, notes: list[str]) -> None:
+    if len(table) < MIN_PATIENTS:
+        raise InputError(f"There are {len(table)} usable patients; learning needs at least {MIN_PATIENTS}.")
+    numbers = copied_rows(table)
+    n_copies = 0 if numbers is None else len(numbers) - len(set(numbers))
+    if n_copies:
+        notes.append(
+            f"{n_copies:,} row(s) are exact copies of another. Each counts as a patient, "
+            "so intervals may be too narrow."
+        )
+
+
+def _with_limits(variable: Variable, limits: Sequence[float]) -> Variable:
+    if variable.bands is None:
+        raise InputError(f"{variable.name!r} holds categories, so it has no band limits.")
+    return variable.with_bands(variable.bands.with_limits(list(limits)))
+
+
+def _count_implausible(variables: list[Variable], table: pd.DataFrame) -> dict[str, int]:
+    counts = {
+        variable.name: int((variable.read(table[variable.name])[0] == UNREADABLE).sum())
+        for variable in variables
+        if variable.bands
+    }
+    return {name: count for name, count in counts.items() if count}
 
 
 def outcome_candidates(cohort: pd.DataFrame) -> dict[str, tuple[str, ...]]:
@@ -113,13 +139,14 @@ def outcome_candidates(cohort: pd.DataFrame) -> dict[str, tuple[str, ...]]:
 
 
 def _plan_outcome(
-    cohort: pd.DataFrame, choices: Choices, notes: list[str]
+    table: pd.DataFrame, choices: Choices, notes: list[str]
 ) -> tuple[Outcome | None, np.ndarray]:
+    """The outcome, and the patients in whom it is known."""
     if choices.outcome is None:
-        return None, np.ones(len(cohort), bool)
-    name = find_name(choices.outcome, cohort)
-    rows = cohort[name].notna().to_numpy()
-    n_values = cohort[name].nunique()
+        return None, np.ones(len(table), bool)
+    name = find_name(choices.outcome, table)
+    rows = table[name].notna().to_numpy()
+    n_values = table[name].nunique()
     if not 2 <= n_values <= FEW_VALUES:
         raise InputError(
             f"The outcome {name!r} has {n_values:,} distinct value(s). "
@@ -127,15 +154,13 @@ def _plan_outcome(
         )
     if not rows.all():
         notes.append(f"{(~rows).sum():,} patient(s) with no outcome were left out.")
-    variable = categories(name, cohort[name])
-    counts = dict(
-        zip(variable.states, np.bincount(variable.read(cohort[name][rows])[0]).tolist(), strict=True)
-    )
-    event = (
-        suggest_event(name, counts)
-        if choices.event is None
-        else variable.states[variable.states_of(choices.event).argmax()]
-    )
+    variable = categories(name, table[name])
+    codes = variable.read(table[name][rows])[0]
+    counts = dict(zip(variable.states, np.bincount(codes).tolist(), strict=True))
+    if choices.event is None:
+        event = suggest_event(name, counts)
+    else:
+        event = variable.states[variable.states_of(choices.event).argmax()]
     if min(counts[event], rows.sum() - counts[event]) < MIN_EVENTS and rows.sum() >= MIN_PATIENTS:
         raise InputError(
             f"{counts[event]} of {rows.sum()} patients have {name} = {event}. "
@@ -143,30 +168,28 @@ def _plan_outcome(
         )
     # "Death" would be the wrong name for the chance of DEATH_EVENT = 0.
     label = variable.label if len(counts) == 2 and means_yes(event, counts) else f"{variable.label} = {event}"
-    return Outcome(name, event, label, choices.window, choices.population), rows
+    return Outcome(name, event, label, window=choices.window, population=choices.population), rows
 
 
 def _set_aside(
-    cohort: pd.DataFrame, choices: Choices, outcome: Outcome | None, notes: list[str]
+    table: pd.DataFrame, choices: Choices, outcome: Outcome | None, notes: list[str]
 ) -> dict[str, str]:
-    include, exclude = (
-        {find_name(name, cohort) for name in ([names] if isinstance(names, str) else names)}
-        for names in (choices.include, choices.exclude)
-    )
+    include = {find_name(name, table) for name in choices.include}
+    exclude = {find_name(name, table) for name in choices.exclude}
     events = None
     if outcome:
-        variable = categories(outcome.name, cohort[outcome.name])
-        events = pd.Series(
-            variable.read(cohort[outcome.name])[0] == variable.states.index(outcome.event), name=outcome.name
-        )
+        variable = categories(outcome.name, table[outcome.name])
+        events = pd.Series(_has_state(variable, table, outcome.event), name=outcome.name)
     reasons = {}
-    for name in cohort:
+    for name in table:
         if outcome and name == outcome.name:
             continue
-        why = "left out by you" if name in exclude else why_unusable(name, cohort[name])
-        if why := why or (None if name in include else why_unwise(name, cohort[name], events)):
+        why = "left out by you" if name in exclude else why_unusable(name, table[name])
+        if not why and name not in include:
+            why = why_unwise(name, table[name], events)
+        if why:
             reasons[name] = why
-        if why == IDENTIFIER and (repeats := cohort[name].dropna().duplicated().sum()):
+        if why == IDENTIFIER and (repeats := table[name].dropna().duplicated().sum()):
             notes.append(
                 f"{name}: {repeats:,} row(s) repeat an earlier id. "
                 "Each row counts as a patient, so intervals may be too narrow."

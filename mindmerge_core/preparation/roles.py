@@ -51,12 +51,12 @@ def why_unusable(name: str, column: pd.Series) -> str | None:
     """Why the column can't be a variable, even on request."""
     filled = column.dropna()
     n_values = filled.nunique()
+    if filled.empty:
+        return "empty"
+    if n_values < 2 and len(filled) < len(column):
+        return "the same for every patient who has a value"
     if n_values < 2:
-        return (
-            "empty"
-            if filled.empty
-            else "the same for every patient" + " who has a value" * (len(filled) < len(column))
-        )
+        return "the same for every patient"
     is_text = column.dtype.kind not in "fMm"
     if column.dtype.kind in "Mm" or (is_text and filled.iloc[:200].str.fullmatch(_DATE).mean() > 0.8):
         return "a date"
@@ -103,16 +103,20 @@ def _why_gives_away(name: str, column: pd.Series, events: pd.Series) -> str | No
     return None
 
 
+def is_id_name(name: str) -> bool:
+    """Whether a header names an id of rows or patients, rather than of sites."""
+    return bool(_ID_NAME.search(_words(name)) and not _SITE.fullmatch(_words(name)))
+
+
 def id_column(table: pd.DataFrame) -> str | None:
-    return next(
-        (name for name in table if _ID_NAME.search(_words(name)) and not _SITE.fullmatch(_words(name))), None
-    )
+    return next(filter(is_id_name, table), None)
 
 
 def patient_column(table: pd.DataFrame) -> str | None:
     """The id that says which rows are one person: a patient's before a stay's."""
-    ids = [name for name in table if _ID_NAME.search(_words(name)) and not _SITE.fullmatch(_words(name))]
-    ids = [name for name in ids if table[name].nunique() > min(MAX_STATES, len(table) / 4)]
+    ids = [
+        name for name in table if is_id_name(name) and table[name].nunique() > min(MAX_STATES, len(table) / 4)
+    ]
     return min(ids, key=lambda name: not re.search("patient|subject|mrn|person", name.lower()), default=None)
 
 

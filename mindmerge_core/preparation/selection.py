@@ -34,7 +34,9 @@ def select(
 
 def chi_square_p(codes: np.ndarray, events: np.ndarray) -> float:
     """Pearson's test on the rows in which the variable was observed."""
-    codes, events = codes[codes >= 0], events[codes >= 0]
+    observed = codes >= 0
+    codes = codes[observed]
+    events = events[observed]
     sizes = np.bincount(codes)
     hits = np.bincount(codes, events)
     if np.count_nonzero(sizes) < 2 or events.all() or not events.any():
@@ -51,7 +53,9 @@ def _filled(codes: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 def _sides(codes: np.ndarray, is_ordered: bool) -> np.ndarray:
     states = np.unique(codes)[:, None]
-    return codes <= states[: max(len(states) - 1, 1)] if is_ordered or len(states) < 3 else codes == states
+    if is_ordered or len(states) < 3:
+        return codes <= states[: max(len(states) - 1, 1)]
+    return codes == states
 
 
 def _boruta(columns: list[np.ndarray], events: np.ndarray, seed: int, runner: Runner) -> np.ndarray:

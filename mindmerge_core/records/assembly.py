@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,14 @@ from mindmerge_core.variables.concept import Concept, Unit
 MAX_EVENTS = 300_000_000
 # KDIGO stages rest on these, so their units are never guessed against what the file says.
 _STAGING = ("creatinine", "urine", "weight")
+
+
+class _Spelling(NamedTuple):
+    """A name and a unit under which a source has a variable's events."""
+
+    name: str
+    unit: str
+    conversion: Unit
 
 
 class Assembly:
@@ -49,57 +58,64 @@ class Assembly:
         markers: frozenset[str] = frozenset(),
     ) -> dict[str, Track]:
         """Names that the catalogue doesn't know are left out, unless `keeps_unknown`."""
+        by_variable = self._spellings(keeps_unknown)
+        ends = self.stays["end"].to_numpy()
+        n_late = 0
+        n_implausible: Counter[str] = Counter()
+        tracks = {}
+        for number, (variable, spellings) in enumerate(by_variable.items()):
+            self.database.progress.begin("Sorting the events", len(by_variable), number)
+            concept = concepts().get(variable)
+            written = spellings[0].name
+            is_marker = written in markers or bool(concept and concept.kind == "procedure")
+            track = Track(
+                *self._fetch(spellings), levels=(levels or {}).get(written, ()), is_marker=is_marker
+            )
+            low, high = concept.plausible if concept and concept.units else (-np.inf, np.inf)
+            is_late = track.minute > ends[track.stay]
+            is_implausible = (track.value < low) | (track.value > high)
+            n_late += int(is_late.sum())
+            n_implausible += {variable: int(is_implausible.sum())}
+            kept = ~is_late & ~is_implausible
+            if is_marker:
+                kept &= track.value != 0
+            tracks[variable] = track if kept.all() else track.where(kept)
+        if n_late:
+            self.notes.append(f"{n_late:,} event(s) after the end of their stay were left out.")
+        if n_implausible:
+            counts = ", ".join(f"{variable} {count:,}" for variable, count in n_implausible.most_common())
+            self.notes.append(f"Implausible values left out: {counts}.")
+        return tracks
+
+    def _spellings(self, keeps_unknown: bool) -> dict[str, list[_Spelling]]:
         groups = self.database.frame(
-            "select name, unit, count(*) as size, approx_quantile(value, "
-            "0.5) as median from events group by all order by all"
+            """select name, unit, count(*) as size, approx_quantile(value, 0.5) as median
+            from events group by all order by all"""
         )
         if groups["size"].sum() > MAX_EVENTS:
             raise InputError(
                 f"The source has {groups['size'].sum():,} usable events; the limit is {MAX_EVENTS:,}."
             )
-        spellings: dict[str, list[tuple[str, str, Unit]]] = {}
+        by_variable: dict[str, list[_Spelling]] = {}
         for name, unit, _, median in groups.to_numpy():
             concept, in_name = recognise(name)
-            if concept or keeps_unknown:
-                conversion = (
-                    self._unit(name, concept, in_name or unit, median, is_strict=keeps_unknown)
-                    if concept and concept.units
-                    else Unit(("",))
-                )
-                spellings.setdefault(concept.key if concept else name, []).append((name, unit, conversion))
-        dropped = {"late": Counter[str](), "implausible": Counter[str]()}
-        tracks = {}
-        for number, (variable, own) in enumerate(spellings.items()):
-            self.database.progress.begin("Sorting the events", len(spellings), number)
-            concept = concepts().get(variable)
-            is_marker = own[0][0] in markers or bool(concept and concept.kind == "procedure")
-            track = Track(*self._fetch(own), (levels or {}).get(own[0][0], ()), is_marker)
-            low, high = concept.plausible if concept and concept.units else (-np.inf, np.inf)
-            faults = {
-                "late": track.minute > self.stays["end"].to_numpy()[track.stay],
-                "implausible": (track.value < low) | (track.value > high),
-            }
-            for fault, flags in faults.items():
-                dropped[fault] += {variable: int(flags.sum())}
-            kept = ~faults["late"] & ~faults["implausible"] & ((track.value != 0) | (not is_marker))
-            tracks[variable] = track if kept.all() else track.where(kept)
-        if late := dropped["late"].total():
-            self.notes.append(f"{late:,} event(s) after the end of their stay were left out.")
-        if implausible := dropped["implausible"]:
-            self.notes.append(
-                "Implausible values left out: "
-                f"{', '.join(f'{v} {n:,}' for v, n in implausible.most_common())}."
+            if concept is None and not keeps_unknown:
+                continue
+            conversion = Unit(("",))
+            if concept and concept.units:
+                conversion = self._unit(name, concept, in_name or unit, median, is_strict=keeps_unknown)
+            by_variable.setdefault(concept.key if concept else name, []).append(
+                _Spelling(name, unit, conversion)
             )
-        return tracks
+        return by_variable
 
-    def _fetch(self, spellings: list[tuple[str, str, Unit]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _fetch(self, spellings: list[_Spelling]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         one = "select stay, minute, round(value * ? + ?, 9) as value from events where name = ? and unit = ?"
-        parameters = [
-            each for name, unit, to in spellings for each in (float(to.factor), float(to.offset), name, unit)
-        ]
-        found = self.database.run(
-            f"{' union all '.join([one] * len(spellings))} order by all", *parameters
-        ).fetchnumpy()
+        parameters: list[float | str] = []
+        for name, unit, conversion in spellings:
+            parameters += [float(conversion.factor), float(conversion.offset), name, unit]
+        query = " union all ".join([one] * len(spellings))
+        found = self.database.run(f"{query} order by all", *parameters).fetchnumpy()
         return np.asarray(found["stay"]), np.asarray(found["minute"]), np.asarray(found["value"])
 
     def _unit(self, name: str, concept: Concept, stated: str, median: float, is_strict: bool) -> Unit:
@@ -111,17 +127,13 @@ class Assembly:
             return unit
         standard = concept.units[0]
         fitting = concept.units_fitting(median)
-        if (
-            stated
-            and is_strict
-            and standard.names[0]
-            and (concept.key in _STAGING or standard not in fitting)
-        ):
+        is_doubtful = bool(stated and is_strict and standard.names[0])
+        if is_doubtful and (concept.key in _STAGING or standard not in fitting):
             known = " or ".join(unit.names[0] for unit in concept.units)
             raise InputError(f"{name} is in {stated}, which can't be converted. Give each value in {known}.")
         if fitting and standard not in fitting:
             self.notes.append(f"{name}: the values look like {fitting[0].names[0]}, and were converted.")
             return fitting[0]
-        if standard.names[0] and ((stated and is_strict) or (len(fitting) > 1 and not stated)):
+        if is_doubtful or (standard.names[0] and len(fitting) > 1 and not stated):
             self.notes.append(f"{name}: the values were taken to be in {standard.names[0]}.")
         return standard

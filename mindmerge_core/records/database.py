@@ -36,7 +36,7 @@ class Database:
 
     def put_names(self, name: str, codes: Mapping[str, Sequence[Any]]) -> None:
         """A table (code, variable) from each variable's codes."""
-        pairs = [(str(code), variable) for variable, own in codes.items() for code in own]
+        pairs = [(str(code), variable) for variable in codes for code in codes[variable]]
         self.put(name, pd.DataFrame(pairs, columns=["code", "variable"]))
 
     def open(self, name: str, path: Path, needed: Sequence[str] = ()) -> list[str]:
@@ -94,7 +94,8 @@ def _interrupted_on_cancel(connection: duckdb.DuckDBPyConnection, progress: Prog
             if progress.cancelled.is_set():
                 connection.interrupt()
 
-    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     finally:

@@ -5,10 +5,10 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import DOWNLOADS
 from mindmerge_core.records.records import source_definition
+from mindmerge_core.runtime.checks import check_choice
 from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.storage import write_atomically
 

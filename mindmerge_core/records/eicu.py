@@ -38,9 +38,8 @@ def read_eicu(database: Database, name: str, tables: Mapping[str, Path]) -> Reco
         coded = database.frame(
             f"select {_STAY} as stay_id from diagnosis where diagnosisstring like '%ESRD%'"
         )
-        stays["esrd"] = stays.get("esrd", pd.Series("no", stays.index)).mask(
-            stays["stay_id"].isin(coded["stay_id"]), "yes"
-        )
+        from_history = stays.get("esrd", pd.Series("no", stays.index))
+        stays["esrd"] = from_history.mask(stays["stay_id"].isin(coded["stay_id"]), "yes")
     assembly = Assembly(database, stays)
     for column, variable, unit in (("admissionweight", "weight", "kg"), ("admissionheight", "height", "cm")):
         assembly.add(f"select {_STAY}, 0, '{variable}', '{unit}', {column} from patient")
@@ -79,7 +78,7 @@ def read_eicu(database: Database, name: str, tables: Mapping[str, Path]) -> Reco
             ) using (treatmentstring)"""
         )
     tracks = assembly.tracks()
-    return Records(name, assembly.stays, tracks, tuple(assembly.notes), definition["credit"])
+    return Records(name, assembly.stays, tracks, notes=tuple(assembly.notes), credit=definition["credit"])
 
 
 def _history(database: Database, patterns: Mapping[str, str]) -> pd.DataFrame:

@@ -45,12 +45,12 @@ def example_records() -> Records:
         test: drawn[test] & (random.random(shape) < random.beta(0.35, 1.3, (_N_STAYS, 1))) for test in _TESTS
     }
     chance = np.full(shape, BASE_CHANCE)
-    for findings, own in PLANTED:
+    for findings, planted_chance in PLANTED:
         holds = [
             pd.DataFrame(strays[name.split()[0]].T).rolling(4, 1).sum().T.to_numpy() >= times
             for name, times in findings.items()
         ]
-        chance = np.where(np.all(holds, axis=0), np.maximum(chance, own), chance)
+        chance = np.where(np.all(holds, axis=0), np.maximum(chance, planted_chance), chance)
     periods = np.arange(1, _PERIODS + 1)
     discharge = random.integers(4, _PERIODS + 1, _N_STAYS) * _PERIOD + 1
     death = np.where(

@@ -1,6 +1,7 @@
 """A cohort from records: who is in it, when the prediction is made, and what was known by then."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,13 @@ import pandas as pd
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.kdigo import Injury, find_injury, staging_notes
 from mindmerge_core.records.options import Design
-from mindmerge_core.records.records import BOOKKEEPING, DAY, HOUR, Records
+from mindmerge_core.records.records import BOOKKEEPING, DAY, HOUR, IDS, Records
 from mindmerge_core.variables.bands import ADULT_AGE
 from mindmerge_core.variables.catalogue import concepts
 
 # These define the outcome or follow from it.
 NOT_PREDICTORS = ("creatinine", "egfr", "urine", "dialysis", "aki")
 LOOK_BACK = 2 * DAY
-Exclusions = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,26 @@ class Extraction:
     notes: tuple[str, ...]
 
 
+class _Timing(NamedTuple):
+    """For each stay, in minutes."""
+
+    point: np.ndarray  # when the prediction is made
+    until: np.ndarray  # when the follow-up ends
+    exclusions: dict[str, np.ndarray]  # reason -> flags the stays
+
+
 def extract(records: Records, design: Design) -> Extraction:
     injury = find_injury(records, design.criteria)
-    plan = _landmark if design.design == "landmark" else _as_published
-    point, until, exclusions = plan(records, design, injury)
-    kept = np.ones(len(records.stays), bool)
-    flow = [("Stays in the source", len(records.stays))]
-    general = {
+    timing = _landmark if design.design == "landmark" else _as_published
+    point, until, by_design = timing(records, design, injury)
+    exclusions = {
         f"under {ADULT_AGE}": records.column("age") < ADULT_AGE,
         "end-stage kidney disease or earlier dialysis": injury.is_excluded,
+        **by_design,
     }
-    for reason, excluded in {**general, **exclusions}.items():
+    kept = np.ones(len(records.stays), bool)
+    flow = [("Stays in the source", len(records.stays))]
+    for reason, excluded in exclusions.items():
         flow.append((reason, int((kept & excluded).sum())))
         kept &= ~excluded
     if not kept.any():
@@ -48,15 +57,12 @@ def extract(records: Records, design: Design) -> Extraction:
         )
     events = np.isfinite(injury.onset) & (injury.onset <= until)
     table = predictors(records, np.flatnonzero(kept), point[kept]).assign(aki=events[kept].astype(int))
-    return Extraction(
-        table,
-        tuple(flow),
-        *_wording(records, design, until[kept]),
-        _notes(records, design, kept & ~events, until),
-    )
+    window, population = _wording(records, design, until[kept])
+    notes = _notes(records, design, kept & ~events, until)
+    return Extraction(table=table, flow=tuple(flow), window=window, population=population, notes=notes)
 
 
-def _landmark(records: Records, design: Design, injury: Injury) -> tuple[np.ndarray, np.ndarray, Exclusions]:
+def _landmark(records: Records, design: Design, injury: Injury) -> _Timing:
     stays = np.arange(len(records.stays))
     end = records.column("end")
     hour = f"hour {design.landmark:g}"
@@ -64,21 +70,16 @@ def _landmark(records: Records, design: Design, injury: Injury) -> tuple[np.ndar
     until = np.minimum(point + design.horizon * HOUR, end)
     name = _followed_by(records, design)
     measured = records.track(name)
-    return (
-        point,
-        until,
-        {
-            f"record ended by {hour}": ~(end > point),
-            f"no {name} by {hour}": measured.count(stays, -np.inf, point) == 0,
-            f"AKI by {hour}": injury.onset <= point,
-            f"no {name} in the follow-up": measured.count(stays, point, np.nan_to_num(until)) == 0,
-        },
-    )
+    exclusions = {
+        f"record ended by {hour}": ~(end > point),
+        f"no {name} by {hour}": measured.count(stays, -np.inf, point) == 0,
+        f"AKI by {hour}": injury.onset <= point,
+        f"no {name} in the follow-up": measured.count(stays, point, np.nan_to_num(until)) == 0,
+    }
+    return _Timing(point, until, exclusions)
 
 
-def _as_published(
-    records: Records, design: Design, injury: Injury
-) -> tuple[np.ndarray, np.ndarray, Exclusions]:
+def _as_published(records: Records, design: Design, injury: Injury) -> _Timing:
     stays = np.arange(len(records.stays))
     name = _followed_by(records, design)
     measured = records.track(name)
@@ -86,22 +87,17 @@ def _as_published(
     np.maximum.at(last, measured.stay, measured.minute)
     until = np.where(np.isfinite(injury.onset), injury.onset, last)
     point = until - LOOK_BACK
-    results = (
-        track
-        for key, track in records.tracks.items()
-        if key not in NOT_PREDICTORS and _goes_stale(records, key)
-    )
-    known = sum((track.count(stays, point - LOOK_BACK - 1, point) for track in results), np.zeros(len(stays)))
-    return (
-        point,
-        until,
-        {
-            "stay under 2 days": np.fmax(records.column("length"), records.column("end")) < 2 * DAY,
-            f"fewer than two {name} values": measured.count(stays, -np.inf, np.inf) < 2,
-            "AKI by admission": injury.onset <= 0,
-            "nothing measured in the 48 hours before the prediction point": known == 0,
-        },
-    )
+    n_results = np.zeros(len(stays))
+    for key, track in records.tracks.items():
+        if key not in NOT_PREDICTORS and _goes_stale(records, key):
+            n_results += track.count(stays, point - LOOK_BACK - 1, point)
+    exclusions = {
+        "stay under 2 days": np.fmax(records.column("length"), records.column("end")) < 2 * DAY,
+        f"fewer than two {name} values": measured.count(stays, -np.inf, np.inf) < 2,
+        "AKI by admission": injury.onset <= 0,
+        "nothing measured in the 48 hours before the prediction point": n_results == 0,
+    }
+    return _Timing(point, until, exclusions)
 
 
 def _followed_by(records: Records, design: Design) -> str:
@@ -116,37 +112,34 @@ def _goes_stale(records: Records, name: str) -> bool:
 def predictors(records: Records, stays: np.ndarray, point: np.ndarray) -> pd.DataFrame:
     """What was known of each stay at its point. Results count for 48 hours, and procedures for good."""
     table = records.stays.iloc[stays].reset_index(drop=True)
-    columns = {
-        name: table[name]
-        for name in (*BOOKKEEPING[:3], *table)
-        if name in table and name not in BOOKKEEPING[3:]
-    }
+    columns = {name: table[name] for name in IDS if name in table}
+    columns |= {name: table[name] for name in table if name not in BOOKKEEPING}
     order = {name: position for position, name in enumerate(concepts())}
-    for name in sorted(
-        records.tracks.keys() - set(NOT_PREDICTORS), key=lambda name: (order.get(name, len(order)), name)
-    ):
+    names = records.tracks.keys() - set(NOT_PREDICTORS)
+    for name in sorted(names, key=lambda name: (order.get(name, len(order)), name)):
         track = records.tracks[name]
-        values = track.latest(stays, point - LOOK_BACK - 1 if _goes_stale(records, name) else -np.inf, point)
+        since = point - LOOK_BACK - 1 if _goes_stale(records, name) else -np.inf
+        values = track.latest(stays, since, point)
         columns[name] = np.where(np.isnan(values), "no", "yes") if track.is_marker else track.labelled(values)
-    if "height" in columns and "weight" in columns and "bmi" not in columns:
-        bmi = (columns["weight"] / (columns.pop("height") / 100) ** 2).round(1)
-        columns = {
-            ("bmi" if name == "weight" else name): bmi if name == "weight" else own
-            for name, own in columns.items()
-        }
-    return pd.DataFrame(columns).dropna(axis=1, how="all")
+    known = pd.DataFrame(columns)
+    if "height" in known and "weight" in known and "bmi" not in known:
+        metres = known.pop("height") / 100
+        known = known.rename(columns={"weight": "bmi"})
+        known["bmi"] = (known["bmi"] / metres**2).round(1)
+    return known.dropna(axis=1, how="all")
 
 
 def _wording(records: Records, design: Design, until: np.ndarray) -> tuple[str, str]:
+    """The outcome's window, and the population."""
     by = {"all": "KDIGO", "creatinine": "KDIGO creatinine", "urine": "KDIGO urine"}[design.criteria]
     if design.design == "paper":
         return f"48 hours later ({by} criteria)", f"adults with a stay of 2 days or more ({records.name})"
     hour = f"{design.landmark:g}"
     window = f"in hours {hour}–{round(until.max() / HOUR, 1):g} of the stay ({by} criteria)"
-    return (
-        window,
-        f"adults with no AKI by hour {hour} ({records.name}); findings are the last values by hour {hour}",
+    population = (
+        f"adults with no AKI by hour {hour} ({records.name}); findings are the last values by hour {hour}"
     )
+    return window, population
 
 
 def _notes(records: Records, design: Design, without_aki: np.ndarray, until: np.ndarray) -> tuple[str, ...]:

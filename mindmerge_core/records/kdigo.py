@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import CRITERIA
 from mindmerge_core.records.records import DAY, HOUR, Records
 from mindmerge_core.records.track import Track
+from mindmerge_core.runtime.checks import check_choice
 
 # 1.4 − 1.1 is under 0.3 in floating point, and KDIGO's 26.5 µmol/L converts to 0.2997 mg/dL.
 _SLACK = 1e-3
@@ -35,11 +35,13 @@ def find_injury(records: Records, criteria: str = "all") -> Injury:
         raise InputError(f"{records.name} has no usable {' or '.join(needed)} values, which KDIGO needs.")
     n_stays = len(records.stays)
     dialysis = records.track("dialysis")
-    staged = [
-        *[creatinine_stages(records.track("creatinine"))] * ("creatinine" in needed),
-        *[urine_stages(records.track("urine"), _admission_weights(records))] * ("urine" in needed),
-        *[Track(dialysis.stay, dialysis.minute, np.full(len(dialysis.stay), 3))] * (criteria == "all"),
-    ]
+    staged = []
+    if "creatinine" in needed:
+        staged.append(creatinine_stages(records.track("creatinine")))
+    if "urine" in needed:
+        staged.append(urine_stages(records.track("urine"), _admission_weights(records)))
+    if criteria == "all":
+        staged.append(Track(dialysis.stay, dialysis.minute, np.full(len(dialysis.stay), 3)))
     onset = np.full(n_stays, np.inf)
     stage = np.zeros(n_stays, int)
     for track in staged:
@@ -75,7 +77,8 @@ def onset_table(records: Records, criteria: str = "all") -> pd.DataFrame:
 def creatinine_stages(creatinine: Track) -> Track:
     """The stage that each value shows."""
     value = creatinine.value
-    two_days, week = (_lowest_earlier(creatinine, days * DAY) for days in (2, 7))
+    two_days = _lowest_earlier(creatinine, 2 * DAY)
+    week = _lowest_earlier(creatinine, 7 * DAY)
     ratio = value / week + _RATIO_SLACK
     is_acute = (value - two_days >= 0.3 - _SLACK) | (ratio >= 1.5)
     stages = np.select(
@@ -86,9 +89,9 @@ def creatinine_stages(creatinine: Track) -> Track:
 
 def _lowest_earlier(track: Track, within: int) -> np.ndarray:
     start, stop = track.between(track.stay, track.minute - within - 1, track.minute - 1)
-    lowest = (
-        np.minimum.reduceat(track.value, np.column_stack([start, stop]).ravel())[::2] if len(start) else start
-    )
+    if not len(start):
+        return np.empty(0)
+    lowest = np.minimum.reduceat(track.value, np.column_stack([start, stop]).ravel())[::2]
     return np.where(stop > start, lowest, np.inf)
 
 
@@ -107,7 +110,8 @@ def urine_stages(urine: Track, weights: np.ndarray) -> Track:
         volume = totals[1:] - totals[since.clip(0)]
         span = (moments - starts[since]) / HOUR
         is_low = (volume < rate * weights[stay] * span - _SLACK) | (volume < _SLACK)
-        stages = np.maximum(stages, stage * (is_low & (since >= 0) & (run[since] == run)))
+        is_charted = (since >= 0) & (run[since] == run)
+        stages = np.maximum(stages, np.where(is_low & is_charted, stage, 0))
     return Track(stay, urine.minute[first], stages)
 
 

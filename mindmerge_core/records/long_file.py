@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.cohort.reading import WORKBOOKS, parse_cells, read_file
+from mindmerge_core.cohort.reading import parse_cells, read_file
+from mindmerge_core.cohort.workbooks import WORKBOOKS
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.assembly import Assembly
 from mindmerge_core.records.database import Database
+from mindmerge_core.records.long_headers import ROLES, find_columns
 from mindmerge_core.records.options import Reading
 from mindmerge_core.records.records import BOOKKEEPING, Records
 from mindmerge_core.records.times import minutes_expression
@@ -30,14 +32,6 @@ MAX_LEVELS = 50
 # A file up to this size gets the flat reader, which finds titles and encodings. A larger one is scanned.
 _SMALL = 32 << 20
 _PACKING = 8
-_HEADERS = {
-    "stay_id": r"(icu)?(stay|record|encounter|admission|visit|case|hadm|patient|subject)(id|no|number)?|id",
-    "time": r".*(time|date|minute|hour|offset).*|days?|mins?",
-    "name": r"(variable|parameter|test|item|event|measurement|lab)(name)?|name|label",
-    "text": r"value(num)?|result",
-    "unit": r"units?|(value)?uom",
-    "patient_id": r"(patient|subject)(id|no|number)?",
-}
 _MILESTONES = {
     "admission": r"(icu )?(admission|admit|admitted)",
     "discharge": r"(icu )?(discharge|discharged)",
@@ -59,7 +53,8 @@ def read_long_file(database: Database, path: Path, reading: Reading) -> Records:
     )
     variables = _variables(database, header["text"], reading, notes)
     _check_times(database, header["time"], notes)
-    assembly = Assembly(database, stays := _stays(database, is_dated, notes))
+    stays = _stays(database, is_dated, notes)
+    assembly = Assembly(database, stays)
     database.put("origins", stays[["stay_id", "origin"]])
     assembly.add(
         f"""select stay_id, coalesce(minute - origin, 0), variable, unit, {_VALUE}
@@ -67,7 +62,8 @@ def read_long_file(database: Database, path: Path, reading: Reading) -> Records:
         left join readings using (name, text) where milestone = '' and (minute is not null or is_fixed)"""
     )
     levels = {row.variable: row.levels for row in variables.itertuples()}
-    tracks = assembly.tracks(True, levels, frozenset(variables.loc[variables["is_marker"], "variable"]))
+    markers = frozenset(variables.loc[variables["is_marker"], "variable"])
+    tracks = assembly.tracks(keeps_unknown=True, levels=levels, markers=markers)
     stays = assembly.stays.drop(columns="origin")
     for name in (*FIXED, "esrd"):
         if name in tracks:
@@ -81,57 +77,25 @@ _VALUE = f"""case when is_marker and text is null then 1 when number is not null
 
 def _open(database: Database, path: Path, reading: Reading) -> tuple[dict[str, str], list[str]]:
     """Make the view `raw`. Returns the header of each of its columns, and notes."""
-    size = path.stat().st_size * (_PACKING if path.suffix.lower() in (".gz", ".parquet") else 1)
-    notes = []
-    if size <= _SMALL or path.suffix.lower() in WORKBOOKS:
-        cells = parse_cells(read_file(path), path.name, reading.sheet, reading.encoding)
-        columns = list(map(str, cells))
-        notes = list(cells.attrs.get("notes", []))
-        database.put("file", cells.astype("str").set_axis([f"c{n}" for n in range(len(columns))], axis=1))
+    suffix = path.suffix.lower()
+    size = path.stat().st_size * (_PACKING if suffix in (".gz", ".parquet") else 1)
+    notes: list[str] = []
+    if size <= _SMALL or suffix in WORKBOOKS:
+        raw = parse_cells(read_file(path), path.name, reading.sheet, reading.encoding)
+        headers = list(map(str, raw.cells))
+        notes += raw.notes
+        database.put("file", raw.cells.astype("str").set_axis([f"c{n}" for n in range(len(headers))], axis=1))
     else:
-        columns = database.open("file", path)
-    squashed = [re.sub(r"[\W_]", "", column.lower()) for column in columns]
-    positions = dict[str, int]()
-    for role, pattern in _HEADERS.items():
-        found = [
-            n
-            for n, word in enumerate(squashed)
-            if re.fullmatch(pattern, word) and n not in positions.values()
-        ]
-        # With both a stay and a patient, the stay is the one that is not the patient.
-        found = [
-            n for n in found if role != "stay_id" or not re.fullmatch(_HEADERS["patient_id"], squashed[n])
-        ] or found
-        if len(found) > 1:
-            raise InputError(
-                f"Both {columns[found[0]]!r} and {columns[found[1]]!r} could be the "
-                f"{_ROLE_NAMES[role]}. Keep one."
-            )
-        if not found and role not in ("unit", "patient_id"):
-            raise InputError(
-                f"{path.name} has no column for the {_ROLE_NAMES[role]}. A long file needs stay, time, "
-                "variable and value."
-            )
-        positions |= dict(zip([role], found, strict=False))
+        headers = database.open("file", path)
+    positions = find_columns(headers, path.name)
     cell = r"nullif(trim(replace(#{}, chr(160), ' '), ' ' || chr(9)), '')".format
     listed = ", ".join(
-        f"{cell(positions[role] + 1) if role in positions else 'null::varchar'} as {role}"
-        for role in _HEADERS
+        f"{cell(positions[role] + 1) if role in positions else 'null::varchar'} as {role}" for role in ROLES
     )
     database.run(
         f"create view raw as from (select {listed} from file) where coalesce(stay_id, name, text) is not null"
     )
-    return {role: columns[position] for role, position in positions.items()}, notes
-
-
-_ROLE_NAMES = {
-    "stay_id": "stay",
-    "time": "time",
-    "name": "variable",
-    "text": "value",
-    "unit": "unit",
-    "patient_id": "patient",
-}
+    return {role: headers[position] for role, position in positions.items()}, notes
 
 
 def _variables(database: Database, header: str, reading: Reading, notes: list[str]) -> pd.DataFrame:
@@ -143,32 +107,17 @@ def _variables(database: Database, header: str, reading: Reading, notes: list[st
     )
     if not 0 < len(names) <= MAX_VARIABLES:
         raise InputError(f"A long file needs from 1 to {MAX_VARIABLES:,} different variables.")
-    odd = database.frame(
-        "select name, text, count(*) as size from timed where not regexp_full_match(text, "
-        f"'{_PLAIN}') group by all"
-    )
-    odd["tidy"] = tidy_all(odd["text"])
-    marks = (
-        {reading.decimal}
-        if reading.decimal
-        else decimal_marks(odd["tidy"]) | ({"."} if names["has_point"].any() else set())
-    )
-    odd["number"] = parse_numbers(odd["tidy"], header, marks)
-    odd = odd[~odd["tidy"].str.lower().isin(BLANKS | BLANKS_AMONG_NUMBERS)].copy()
+    odd = _odd_texts(database, header, reading, has_point=names["has_point"].any())
     rows = []
     readings = [odd[:0]]
     for _, spellings in names.groupby([_identity(name) for name in names["name"]], sort=False):
-        own = odd[odd["name"].isin(spellings["name"])].copy()
-        how = _how_read(spellings["name"].iloc[0], int(spellings["n_plain"].sum()), own, notes)
-        readings.append(own)
-        rows += [
-            {
-                "name": name,
-                "variable": name if recognise(name)[0] else _free_name(spellings["name"].iloc[0]),
-                **how,
-            }
-            for name in spellings["name"]
-        ]
+        first = spellings["name"].iloc[0]
+        texts = odd[odd["name"].isin(spellings["name"])].copy()
+        how = _how_read(first, int(spellings["n_plain"].sum()), texts, notes)
+        readings.append(texts)
+        for name in spellings["name"]:
+            variable = name if recognise(name)[0] else _free_name(first)
+            rows.append({"name": name, "variable": variable, **how})
     variables = pd.DataFrame(rows)
     database.put(
         "variables", variables.drop(columns="levels").assign(has_levels=variables["levels"].map(bool))
@@ -177,6 +126,25 @@ def _variables(database: Database, header: str, reading: Reading, notes: list[st
         "readings", pd.concat(readings)[["name", "text", "number"]].astype({"name": "str", "text": "str"})
     )
     return variables
+
+
+def _odd_texts(database: Database, header: str, reading: Reading, has_point: bool) -> pd.DataFrame:
+    """The values that are neither plain numbers nor blanks, with their `number` where they have one."""
+    odd = database.frame(
+        f"""select name, text, count(*) as size from timed
+        where not regexp_full_match(text, '{_PLAIN}') group by all"""
+    )
+    odd["tidy"] = tidy_all(odd["text"])
+    marks = decimal_marks(odd["tidy"])
+    if has_point:
+        marks.add(".")
+    odd["number"] = parse_numbers(odd["tidy"], header, {reading.decimal} if reading.decimal else marks)
+    return odd[~odd["tidy"].str.lower().isin(BLANKS | BLANKS_AMONG_NUMBERS)].copy()
+
+
+def _milestone(name: str) -> str:
+    words = re.sub(r"[\W_]+", " ", name.lower())
+    return next((key for key, pattern in _MILESTONES.items() if re.fullmatch(pattern, words)), "")
 
 
 def _identity(name: str) -> str:
@@ -191,40 +159,27 @@ def _free_name(name: str) -> str:
 def _how_read(name: str, n_plain: int, odd: pd.DataFrame, notes: list[str]) -> dict[str, object]:
     """Whether a variable holds numbers, levels or happenings. Words in `odd` get their numbers."""
     concept = recognise(name)[0]
+    kind = concept.kind if concept else None
     words = odd["number"].isna()
     keys = odd["tidy"][words].map(level_key)
-    levels = tuple[str, ...]()
+    levels: tuple[str, ...] = ()
     n_numbers = n_plain + odd["size"][~words].sum()
     n_words = odd["size"][words].sum()
-    milestone = next(
-        (
-            key
-            for key, pattern in _MILESTONES.items()
-            if re.fullmatch(pattern, re.sub(r"[\W_]+", " ", name.lower()))
-        ),
-        "",
-    )
+    milestone = _milestone(name)
     is_measurement = bool(concept and concept.units)
-    is_marker = not is_measurement and (
-        bool(milestone) or n_numbers + n_words == 0 or bool(concept and concept.kind == "procedure")
-    )
+    is_marker = not is_measurement and (bool(milestone) or n_numbers + n_words == 0 or kind == "procedure")
     if is_marker:
         odd.loc[words, "number"] = (~keys.astype("str").str.match(_DID_NOT_HAPPEN)).astype(float)
     elif not is_measurement and n_words and set(keys) <= {"0", "1"}:
         odd.loc[words, "number"] = keys.astype(float)
     elif not is_measurement and n_words > n_numbers and keys.nunique() <= MAX_LEVELS:
-        spelled = (
-            odd[words]
-            .assign(key=keys)
-            .sort_values(["size", "tidy"], ascending=False)
-            .groupby("key")["tidy"]
-            .first()
-        )
+        commonest_first = odd[words].assign(key=keys).sort_values(["size", "tidy"], ascending=False)
+        spelled = commonest_first.groupby("key")["tidy"].first()
         levels = tuple(spelled)
         odd["number"] = keys.map({key: float(number) for number, key in enumerate(spelled.index)})
     elif n_words:
         notes.append(f"{name}: {n_words:,} value(s) that are not numbers were left out.")
-    is_fixed = bool(concept and (concept.kind in ("demographic", "comorbidity")))
+    is_fixed = kind in ("demographic", "comorbidity")
     return {"levels": levels, "is_marker": is_marker, "milestone": milestone, "is_fixed": is_fixed}
 
 
@@ -240,7 +195,8 @@ def _check_times(database: Database, header: str, notes: list[str]) -> None:
             "or are of another kind than the rest. "
             "Use numbers, hours:minutes, or dates such as 2024-01-31 14:30."
         )
-    notes += [f"{unplaced:,} row(s) without a stay, a time or a variable were left out."] * bool(unplaced)
+    if unplaced:
+        notes.append(f"{unplaced:,} row(s) without a stay, a time or a variable were left out.")
 
 
 def _stays(database: Database, is_dated: bool, notes: list[str]) -> pd.DataFrame:
@@ -260,13 +216,12 @@ def _stays(database: Database, is_dated: bool, notes: list[str]) -> pd.DataFrame
         notes.append(
             f"{unadmitted:,} stay(s) have no admission row, so their time starts at their first row."
         )
-    if ((stays["last"] - origin).abs().max() >= MAX_MINUTES) or (
-        (origin - stays["first"]).max() >= MAX_MINUTES
-    ):
+    longest_after = (stays["last"] - origin).abs().max()
+    longest_before = (origin - stays["first"]).max()
+    if longest_after >= MAX_MINUTES or longest_before >= MAX_MINUTES:
         raise InputError("A stay's times span more than 30 years. Check the time unit and the dates.")
-    end = np.ceil(
-        stays[["discharge", "death"]].min(axis=1).fillna(stays["last"]).fillna(origin) - origin - 1e-6
-    )
+    last_observed = stays[["discharge", "death"]].min(axis=1).fillna(stays["last"]).fillna(origin)
+    end = np.ceil(last_observed - origin - 1e-6)
     table = stays[["stay_id", "patient_id"]].assign(
         origin=origin, end=end, length=end, death=stays["death"] - origin
     )

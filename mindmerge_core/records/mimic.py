@@ -69,7 +69,7 @@ def read_mimic(database: Database, name: str, tables: Mapping[str, Path]) -> Rec
             where minute between -{365 * DAY} and 0"""
         )
     tracks = assembly.tracks()
-    return Records(name, assembly.stays, tracks, tuple(assembly.notes), definition["credit"])
+    return Records(name, assembly.stays, tracks, notes=tuple(assembly.notes), credit=definition["credit"])
 
 
 def _stays(database: Database, tables: Mapping[str, Path], stay: str, is_third: bool) -> pd.DataFrame:
@@ -98,7 +98,8 @@ def _stays(database: Database, tables: Mapping[str, Path], stay: str, is_third: 
     if "diagnoses_icd" not in tables:
         return stays
     database.open("diagnoses", tables["diagnoses_icd"], ("hadm_id", "icd9_code" if is_third else "icd_code"))
-    code, version = ("icd9_code", "'9'") if is_third else ("icd_code", "icd_version")
+    code = "icd9_code" if is_third else "icd_code"
+    version = "'9'" if is_third else "icd_version"
     flags = ", ".join(
         f"if(bool_or(if({version} = '9', regexp_matches({code}, '^({ninth})'), regexp_matches({code}, "
         f"'^({tenth})'))), 'yes', 'no') as {name}"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.checks import check_choice, check_text
 
 TIME_UNITS = {"minutes": 1.0, "hours": 60.0, "days": 1440.0, "seconds": 1 / 60}
 DATE_ORDERS = ("day-first", "month-first")
@@ -25,6 +25,9 @@ class Reading:
     def __post_init__(self) -> None:
         check_choice("time unit", self.time_unit, (None, *TIME_UNITS))
         check_choice("date order", self.date_order, (None, *DATE_ORDERS))
+        check_choice("decimal mark", self.decimal, (None, ".", ","))
+        check_text("encoding", self.encoding)
+        check_text("sheet", self.sheet)
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,8 @@ def read_physionet(
         how="left",
     )
     if outcomes:
-        stays = stays.merge(
-            pd.concat([_outcomes(database, path) for path in outcomes]).drop_duplicates("stay_id"), how="left"
-        )
+        known = pd.concat([_outcomes(database, path) for path in outcomes]).drop_duplicates("stay_id")
+        stays = stays.merge(known, how="left")
         stays["is_lost"] = stays["length"].isna()
     assembly = Assembly(database, stays)
     assembly.add(
@@ -50,15 +49,15 @@ def read_physionet(
         where value != -1 and parameter not in ('RecordID', 'Age', 'Gender', 'ICUType')"""
     )
     tracks = assembly.tracks()
-    notes = assembly.notes + ["No Outcomes file was found beside the records, so deaths are unknown."] * (
-        not outcomes
-    )
+    notes = list(assembly.notes)
+    if not outcomes:
+        notes.append("No Outcomes file was found beside the records, so deaths are unknown.")
     return Records(
         name,
         assembly.stays,
         tracks,
-        tuple(notes),
-        definition["credit"],
+        notes=tuple(notes),
+        credit=definition["credit"],
         death_precision=DAY,
         has_fixed_length=True,
     )
@@ -77,9 +76,8 @@ def _lines(texts: Sequence[tuple[str, bytes]]) -> pa.Table:
     try:
         return csv.read_csv(
             io.BytesIO(b"".join(rows)),
-            csv.ReadOptions(column_names=list(types)),
-            None,
-            csv.ConvertOptions(column_types=types),
+            read_options=csv.ReadOptions(column_names=list(types)),
+            convert_options=csv.ConvertOptions(column_types=types),
         )
     except pa.ArrowInvalid:
         raise InputError("A PhysioNet record has a line that is not time,parameter,number.") from None

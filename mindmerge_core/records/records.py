@@ -13,24 +13,45 @@ from mindmerge_core.resources import ASSETS
 
 HOUR = 60
 DAY = 1440
+IDS = ("stay_id", "patient_id", "hospital_id")
 # The columns of `Records.stays` that are not predictors.
-BOOKKEEPING = ("stay_id", "patient_id", "hospital_id", "end", "length", "death", "is_lost", "esrd")
+BOOKKEEPING = (*IDS, "end", "length", "death", "is_lost", "esrd")
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """`stays` has a row for each stay. In minutes: `end` of observation, `length` of stay, and `death` in
-    hospital, if any; `is_lost` if nobody knows what followed the end.
-    Its other columns are ids and what is true from before admission, such as age."""
+    """Time-stamped records of many stays, as `read_records` gives them.
+
+    Attributes
+    ----------
+    name : str
+        The source's name.
+    stays : pandas.DataFrame
+        A row for each stay: its ids, what was true before admission (such as age), and in minutes the ``end``
+        of observation, the ``length`` of stay and any ``death`` in hospital. ``is_lost`` flags the stays of
+        which nobody knows what followed the end.
+    tracks : dict of str to Track
+        Each variable's events.
+    notes : tuple of str
+        What was left out or assumed.
+    credit : str
+        Where the data come from.
+    death_precision : int
+        The minutes to which a death's time is known.
+    synthetic : bool
+        Whether the stays are made up.
+    has_fixed_length : bool
+        Whether every record stops at the same hour, whatever became of the patient.
+    """
 
     name: str
     stays: pd.DataFrame
     tracks: dict[str, Track]
     notes: tuple[str, ...] = ()
     credit: str = ""
-    death_precision: int = 1  # in minutes
+    death_precision: int = 1
     synthetic: bool = False
-    has_fixed_length: bool = False  # every record stops at the same hour, whatever became of the patient
+    has_fixed_length: bool = False
 
     def track(self, name: str) -> Track:
         return self.tracks.get(name, NO_EVENTS)

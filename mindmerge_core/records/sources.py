@@ -5,12 +5,11 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path, PurePosixPath
-from typing import IO
+from pathlib import Path
 
 from mindmerge_core.errors import InputError
+from mindmerge_core.records.archives import ARCHIVES, archive_members
 from mindmerge_core.records.database import Database, database, tables_among
 from mindmerge_core.records.eicu import read_eicu
 from mindmerge_core.records.example import EXAMPLE, example_records
@@ -19,29 +18,69 @@ from mindmerge_core.records.mimic import read_mimic
 from mindmerge_core.records.options import Reading
 from mindmerge_core.records.physionet import OUTCOMES_NAME, RECORD_NAME, read_physionet
 from mindmerge_core.records.records import Records
+from mindmerge_core.runtime.checks import as_path
 from mindmerge_core.runtime.progress import Progress
 
-ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
-MAX_UNPACKED = 16 << 30
-MAX_MEMBERS = 100_000
 MAX_RECORD = 1 << 20
 _DEPTH = 3
 
 
 def read_records(
-    source: str | PathLike[str], progress: Progress | None = None, **options: str | None
+    source: str | PathLike[str],
+    *,
+    time_unit: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Records:
-    """A long file, or PhysioNet 2012, eICU, MIMIC-III or MIMIC-IV in its original layout.
+    """Read time-stamped records of many stays.
 
-    The options are those of `Reading`, for a long file that is ambiguous.
+    Parameters
+    ----------
+    source : str or path-like
+        A long file with the columns stay, time, variable and value; an archive or a folder of PhysioNet 2012,
+        eICU, MIMIC-III or MIMIC-IV in its original layout; or ``"example:rules"``.
+    time_unit : {"seconds", "minutes", "hours", "days"}, optional
+        The unit of a long file's times, if they are numbers and their header doesn't say.
+    date_order : {"day-first", "month-first"}, optional
+        It settles dates such as 01/02/2024 where the file does not.
+    decimal : {".", ","}, optional
+        The decimal mark. It settles numbers such as 1,234 where the file does not.
+    encoding : str, optional
+        Needed only for text that is not UTF-8, UTF-16 or Windows-1252.
+    sheet : str, optional
+        The sheet of a workbook. By default, the largest.
+
+    Returns
+    -------
+    Records
+        The stays and their events, for `LabRules`. Its ``notes`` say what was left out or assumed.
+
+    Raises
+    ------
+    InputError
+        If the source can't be read, is ambiguous, or is past a limit.
+
+    Examples
+    --------
+    >>> from mindmerge_core import read_records
+    >>> len(read_records("example:rules").stays)
+    2500
     """
-    if source == EXAMPLE:
+    reading = Reading(
+        time_unit=time_unit, date_order=date_order, decimal=decimal, encoding=encoding, sheet=sheet
+    )
+    return load_records(source, reading, Progress())
+
+
+def load_records(source: str | PathLike[str], reading: Reading, progress: Progress) -> Records:
+    if isinstance(source, str) and source == EXAMPLE:
         return example_records()
-    path = Path(source).expanduser()
-    progress = progress or Progress()
+    path = as_path(source).expanduser()
     try:
         with tempfile.TemporaryDirectory(prefix="mindmerge-") as scratch, database(progress) as opened:
-            return _read(opened, path.resolve(strict=True), Path(scratch), Reading(**options))
+            return _read(opened, path.resolve(strict=True), Path(scratch), reading)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError(f"{path.name} is a damaged or encrypted archive.") from None
     except OSError as error:
@@ -49,32 +88,11 @@ def read_records(
 
 
 def _read(opened: Database, path: Path, scratch: Path, reading: Reading) -> Records:
-    found = (
-        [path]
-        if path.is_file()
-        else sorted(p for depth in range(_DEPTH) for p in path.glob("*/" * depth + "*") if p.is_file())
-    )
-    found = [file for file in found if file == path or not file.name.startswith(".")]
-    texts = [(file.stem, file.read_bytes()) for file in found if RECORD_NAME.fullmatch(file.name)]
-    # An archive beside its own unpacked records would list each stay twice.
-    archives = [file for file in found if file.name.lower().endswith(ARCHIVES)]
-    files = [file for file in found if file not in archives]
-    unpacked = {file.parent.name for file in found if RECORD_NAME.fullmatch(file.name)}
-    for archive in archives:
-        if archive.name.partition(".")[0] not in unpacked:
-            opened.progress.begin(f"Unpacking {archive.name}")
-            for name, content in _members(archive):
-                if RECORD_NAME.fullmatch(name):
-                    texts.append((name.removesuffix(".txt"), content.read(MAX_RECORD)))
-                else:
-                    with (scratch / name).open("wb") as target:
-                        shutil.copyfileobj(content, target)
-                    files.append(scratch / name)
+    files, texts = _gather(path, scratch, opened.progress)
     tables = tables_among(files)
     if texts:
-        outcomes = [
-            file for file in (*files, *path.parent.glob("[Oo]utcomes*")) if OUTCOMES_NAME.fullmatch(file.name)
-        ]
+        beside = (*files, *path.parent.glob("[Oo]utcomes*"))
+        outcomes = [file for file in beside if OUTCOMES_NAME.fullmatch(file.name)]
         return read_physionet(opened, path.name, texts, outcomes)
     if "icustays" in tables and "patient" not in tables and len(files) > 1:
         return read_mimic(opened, path.name, tables)
@@ -88,35 +106,31 @@ def _read(opened: Database, path: Path, scratch: Path, reading: Reading) -> Reco
     return read_long_file(opened, files[0], reading)
 
 
-def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Each file under its bare name, so that none can land outside the scratch folder."""
-    total = 0
-    for number, (name, size, content) in enumerate(
-        _zipped(archive) if archive.suffix.lower() == ".zip" else _tarred(archive)
-    ):
-        total += size
-        if total > MAX_UNPACKED or number >= MAX_MEMBERS:
-            raise InputError(
-                f"{archive.name} unpacks to over {MAX_UNPACKED >> 30} GiB or {MAX_MEMBERS:,} files. "
-                "Unpack it, and give its folder."
-            )
-        if not (bare := PurePosixPath(name.replace("\\", "/")).name).startswith(".") and bare:
-            yield bare, content
+def _gather(path: Path, scratch: Path, progress: Progress) -> tuple[list[Path], list[tuple[str, bytes]]]:
+    """The source's files, with archives unpacked into `scratch`, and the id and text of PhysioNet's stays."""
+    found = _files_under(path)
+    stay_files = [file for file in found if RECORD_NAME.fullmatch(file.name)]
+    texts = [(file.stem, file.read_bytes()) for file in stay_files]
+    archives = [file for file in found if file.name.lower().endswith(ARCHIVES)]
+    files = [file for file in found if file not in archives]
+    # An archive beside its own unpacked records would list each stay twice.
+    unpacked = {file.parent.name for file in stay_files}
+    for archive in archives:
+        if archive.name.partition(".")[0] in unpacked:
+            continue
+        progress.begin(f"Unpacking {archive.name}")
+        for name, content in archive_members(archive):
+            if RECORD_NAME.fullmatch(name):
+                texts.append((name.removesuffix(".txt"), content.read(MAX_RECORD)))
+            else:
+                with (scratch / name).open("wb") as target:
+                    shutil.copyfileobj(content, target)
+                files.append(scratch / name)
+    return files, texts
 
 
-def _zipped(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    with zipfile.ZipFile(archive) as opened:
-        yield from (
-            (each.filename, each.file_size, opened.open(each))
-            for each in opened.infolist()
-            if not each.is_dir()
-        )
-
-
-def _tarred(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    with tarfile.open(archive) as opened:
-        yield from (
-            (each.name, each.size, content)
-            for each in opened
-            if each.isfile() and (content := opened.extractfile(each))
-        )
+def _files_under(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    found = [file for depth in range(_DEPTH) for file in path.glob("*/" * depth + "*")]
+    return sorted(file for file in found if file.is_file() and not file.name.startswith("."))

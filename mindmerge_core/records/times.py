@@ -42,10 +42,8 @@ def minutes_expression(database: Database, header: str, reading: Reading) -> tup
     ]
     spaced = r"trim(regexp_replace(time, '^(\w+)[-/.,\s]+(\w+)[-/.,\s]+(\d+)[T,\s]*', '\1 \2 \3 '))"
     iso = r"regexp_matches(time, '^\d{4}-\d\d-\d\d')"
-    return (
-        f"if({iso}, epoch(try_cast(time as timestamptz)), epoch(try_strptime({spaced}, {formats}))) / 60",
-        True,
-    )
+    seconds = f"if({iso}, epoch(try_cast(time as timestamptz)), epoch(try_strptime({spaced}, {formats})))"
+    return f"{seconds} / 60", True
 
 
 def _minutes_in_unit(header: str, reading: Reading) -> float:
@@ -58,7 +56,10 @@ def _minutes_in_unit(header: str, reading: Reading) -> float:
             f"The numbers in column {header!r} could be minutes, hours or days. "
             "Say which time unit they are in, or call the column 'minute' or 'hour'."
         )
-    return TIME_UNITS[reading.time_unit or named[-1 if named[0] == "minutes" else 0]]
+    if reading.time_unit:
+        return TIME_UNITS[reading.time_unit]
+    # "Offset" means minutes only if the header names no other unit.
+    return TIME_UNITS[named[-1] if named[0] == "minutes" else named[0]]
 
 
 def _is_day_first(database: Database, reading: Reading) -> bool:

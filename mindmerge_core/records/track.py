@@ -1,6 +1,6 @@
 """One variable's events over all stays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,8 @@ MAX_MINUTES = _STRIDE // 4
 
 
 def moment(stay: Any, minute: Any) -> np.ndarray:
-    return np.asarray(stay, np.int64) * _STRIDE + np.clip(minute, 1 - _STRIDE // 2, _STRIDE // 2 - 1).astype(
-        np.int64
-    )
+    in_range = np.clip(minute, 1 - _STRIDE // 2, _STRIDE // 2 - 1).astype(np.int64)
+    return np.asarray(stay, np.int64) * _STRIDE + in_range
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,8 @@ class Track:
 
     def between(self, stay: Any, after: Any, until: Any) -> tuple[np.ndarray, np.ndarray]:
         """Where each stay's events with after < minute ≤ until start and stop."""
-        start, stop = (
-            np.searchsorted(self.moments, moment(stay, edge), side="right") for edge in (after, until)
-        )
+        start = np.searchsorted(self.moments, moment(stay, after), side="right")
+        stop = np.searchsorted(self.moments, moment(stay, until), side="right")
         return start, stop
 
     def count(self, stay: Any, after: Any, until: Any) -> np.ndarray:
@@ -64,7 +62,7 @@ class Track:
         return np.array([*self.levels, None], object)[np.nan_to_num(values, nan=-1).astype(int)]
 
     def where(self, flags: np.ndarray) -> "Track":
-        return Track(self.stay[flags], self.minute[flags], self.value[flags], self.levels, self.is_marker)
+        return replace(self, stay=self.stay[flags], minute=self.minute[flags], value=self.value[flags])
 
 
 NO_EVENTS = Track(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))

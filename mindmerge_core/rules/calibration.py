@@ -30,15 +30,18 @@ class Calibration:
 
     def risks(self, confidences: np.ndarray) -> np.ndarray:
         """For `[window, 2]`. A window without a rule, which has NaN, gets the base rate."""
+        if not self.is_informative:
+            return np.full(len(confidences), self.base_rate)
         fitted = expit(self.weights @ _design(confidences)[: len(self.weights)])
-        return np.where(np.isnan(confidences[:, 0]) | (not self.is_informative), self.base_rate, fitted)
+        return np.where(np.isnan(confidences[:, 0]), self.base_rate, fitted)
 
     def risk(self, confidences: np.ndarray) -> Risk:
         if np.isnan(confidences[0]) or not self.is_informative:
             return Risk(self.base_rate)
         point = _design(confidences[None])[: len(self.weights), 0]
         spread = Z_95 * np.sqrt(point @ self.covariance @ point)
-        return Risk(*(float(expit(self.weights @ point + sign * spread)) for sign in (0, -1, 1)))
+        centre = self.weights @ point
+        return Risk(float(expit(centre)), float(expit(centre - spread)), float(expit(centre + spread)))
 
 
 def _design(confidences: np.ndarray) -> np.ndarray:
@@ -53,11 +56,14 @@ def calibrate(
     design = _design(confidences[has_rule])
     events = events[has_rule]
     patients = patients[has_rule]
-    for n_terms in (3, 2)[int(events.sum() < ENOUGH_FOR_TWO) :] if 0 < events.sum() < len(events) else ():
+    uninformative = Calibration(base_rate, np.empty(0), np.empty((0, 0)))
+    if events.all() or not events.any():
+        return uninformative
+    for n_terms in (3, 2) if events.sum() >= ENOUGH_FOR_TWO else (2,):
         fitted = logistic_fit(events, design[:n_terms])
         weights = np.array([each.value for each in fitted])
         if weights[1:].sum() > 0 and weights[-1] > 0:
             influence = np.array([np.bincount(patients, each.influence) for each in fitted])
             weights[0] -= oversampling
             return Calibration(base_rate, weights, influence @ influence.T)
-    return Calibration(base_rate, np.empty(0), np.empty((0, 0)))
+    return uninformative

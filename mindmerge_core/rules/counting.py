@@ -27,12 +27,18 @@ class Rules(NamedTuple):
     @property
     def ratio(self) -> np.ndarray:
         """Its confidence over that of its absence. One division keeps equal ratios exactly equal."""
+        windows_without = self.all_windows - self.windows
+        events_without = self.all_events - self.events
         with np.errstate(divide="ignore", invalid="ignore"):
-            return (
-                self.events
-                * (self.all_windows - self.windows)
-                / (self.windows * (self.all_events - self.events))
-            )
+            return self.events * windows_without / (self.windows * events_without)
+
+
+class _Marks(NamedTuple):
+    """Sets of windows."""
+
+    everything: np.ndarray
+    events: np.ndarray  # those followed by the outcome
+    lasts: np.ndarray  # each patient's last
 
 
 class PastWindows:
@@ -43,11 +49,12 @@ class PastWindows:
         self.patient = patient
         self.is_event = events
         self.sets = empty_sets(len(counts) * MOST_TIMES, pack(events[None]).shape[1])
-        for row, own in enumerate(counts):
-            self.sets[row * MOST_TIMES : (row + 1) * MOST_TIMES] = pack(own > np.arange(MOST_TIMES)[:, None])
-        self.everything, self.events, self.lasts = pack(
-            np.stack([np.ones_like(events), events, np.diff(patient, append=-1) != 0])
-        )
+        for row, times in enumerate(counts):
+            self.sets[row * MOST_TIMES : (row + 1) * MOST_TIMES] = pack(
+                times > np.arange(MOST_TIMES)[:, None]
+            )
+        is_patients_last = np.diff(patient, append=-1) != 0
+        self.marks = _Marks(*pack(np.stack([np.ones_like(events), events, is_patients_last])))
         self.n_events = int(events.sum())
 
     def rules(self, times: np.ndarray, without: int = -1) -> Rules:
@@ -59,21 +66,19 @@ class PastWindows:
             )
         start, stop = self.patient.searchsorted((without, without + 1)).tolist()
         found = np.empty((4, 1 << len(rows)), np.int64)
-        stack = empty_sets(len(rows) + 1, len(self.events))
-        n_found = _enumerate(
-            self.sets,
-            rows,
-            self.everything,
-            self.events,
-            self.lasts,
-            (start, stop),
-            FEWEST_PATIENTS,
-            stack,
-            found,
-        )
+        stack = empty_sets(len(rows) + 1, len(self.marks.events))
+        n_found = _enumerate(self.sets, rows, self.marks, (start, stop), stack, found)
         n_events = self.n_events - np.count_nonzero(self.is_event[start:stop])
         members, windows, events, patients = found[:, :n_found]
-        return Rules(members, windows, events, patients, len(self.patient) - (stop - start), int(n_events))
+        n_windows = len(self.patient) - (stop - start)
+        return Rules(
+            members=members,
+            windows=windows,
+            events=events,
+            patients=patients,
+            all_windows=n_windows,
+            all_events=int(n_events),
+        )
 
     def patients(self, times: np.ndarray, members: np.ndarray, without: int = -1) -> np.ndarray:
         """The full count of patients for each of these subsets of the findings."""
@@ -83,7 +88,7 @@ class PastWindows:
             np.bitwise_and.reduce(sets[bits >> np.arange(len(sets)) & 1 > 0]) & others
             for bits in members.tolist()
         )
-        return np.array([_count_all(windows, self.lasts) for windows in holding], int)
+        return np.array([_count_all(windows, self.marks.lasts) for windows in holding], int)
 
 
 def _set_rows(times: np.ndarray) -> np.ndarray:
@@ -101,16 +106,13 @@ def _count_all(windows: np.ndarray, lasts: np.ndarray) -> int:
 def _enumerate(
     sets: np.ndarray,
     rows: np.ndarray,
-    everything: np.ndarray,
-    events: np.ndarray,
-    lasts: np.ndarray,
+    marks: _Marks,
     left_out: tuple[int, int],
-    enough: int,
     stack: np.ndarray,
     found: np.ndarray,
 ) -> int:
     """Depth first. A subset with no support is not extended, since no larger one can have any."""
-    intersect(everything, everything, stack[0])
+    intersect(marks.everything, marks.everything, stack[0])
     for window in range(left_out[0], left_out[1]):
         stack[0, window >> 6] &= ~(np.uint64(1) << np.uint64(window & 63))
     n_found = depth = members = finding = 0
@@ -124,14 +126,14 @@ def _enumerate(
             members = members ^ 1 << finding
         else:
             size = intersect(stack[depth], sets[rows[finding]], stack[depth + 1])
-            hits = count_common(stack[depth + 1], events)
+            hits = count_common(stack[depth + 1], marks.events)
             if hits:
                 depth = depth + 1
                 members = members | 1 << finding
                 found[0, n_found] = members
                 found[1, n_found] = size
                 found[2, n_found] = hits
-                found[3, n_found] = _count_patients(stack[depth], lasts, enough)
+                found[3, n_found] = _count_patients(stack[depth], marks.lasts, FEWEST_PATIENTS)
                 n_found += 1
         finding += 1
     return n_found

@@ -12,7 +12,9 @@ from mindmerge_core.evaluation.performance import Curve, calibration_curve
 from mindmerge_core.measures import prediction
 from mindmerge_core.measures.estimate import Estimate, flattened
 from mindmerge_core.records.records import Records
-from mindmerge_core.rules.lab_rules import LabRules
+from mindmerge_core.rules.confidences import Confidences, mean_confidences
+from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
+from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, patient_ids
 from mindmerge_core.runtime.runner import Runner
 
@@ -31,90 +33,114 @@ METHODS = {
 
 @dataclass(frozen=True)
 class RulesEvaluation:
+    """How lab rules did on stays that they were not learned from.
+
+    Attributes
+    ----------
+    n_windows : int
+        The windows that were scored.
+    n_events : int
+        Those that the outcome followed.
+    n_patients_with_event : int
+        The patients that these belong to.
+    without_rule : float
+        The share of windows that got the base rate.
+    base_rate_brier : float
+        The Brier score of giving everyone the base rate.
+    measures : dict of str to Estimate
+        The AUC, AUPRC, Brier score and calibration of the risk shown, with 95% intervals.
+    methods : pandas.DataFrame
+        A row of measures for each way of choosing rules and each N_top. The risk shown is first.
+    calibration : dict of str to list
+        Each method's calibration curve, at the N_top in use.
+    """
+
     n_windows: int
     n_events: int
     n_patients_with_event: int
-    without_rule: float  # the share of windows that got the base rate
+    without_rule: float
     base_rate_brier: float
-    measures: dict[str, Estimate]  # of the risk shown
-    methods: pd.DataFrame  # a row for each method and N_top
-    calibration: dict[str, Curve]  # by method, at the N_top in use
+    measures: dict[str, Estimate]
+    methods: pd.DataFrame
+    calibration: dict[str, Curve]
 
     def as_json(self) -> dict[str, Any]:
+        """Give the figures as ``mindmerge rules --json`` prints them.
+
+        Returns
+        -------
+        dict
+            Each measure with its ``_low`` and ``_high``, the counts, and ``methods``. None is undefined.
+        """
         counts = {name: value for name, value in vars(self).items() if isinstance(value, int | float)}
         methods = self.methods.astype(object).where(self.methods.notna(), None).to_dict("records")
-        return {
-            **flattened(self.measures),
-            **counts,
-            **{k: v for k, v in methods[0].items() if k.startswith("hosmer")},
-            "methods": methods,
-        }
+        hosmer_lemeshow = {name: value for name, value in methods[0].items() if name.startswith("hosmer")}
+        return {**flattened(self.measures), **counts, **hosmer_lemeshow, "methods": methods}
 
 
-def evaluate_held_out(rules: LabRules, records: Records, runner: Runner) -> RulesEvaluation:
-    """Learn afresh from two thirds of the patients, and test on the rest."""
+def evaluate_held_out(records: Records, settings: RuleSettings, runner: Runner) -> RulesEvaluation:
+    """Learn from two thirds of the patients, and test on the rest."""
     patients = pd.factorize(patient_ids(records))[0]
-    is_tested = assign_folds(patients, np.isfinite(onsets(records, rules.settings)), 3, 0) == 0
-    windows = make_windows(records, rules.settings)
-    learner = LabRules(**vars(rules.settings))
-    return _evaluate(
-        learner.fit(records, runner, ~is_tested), records, windows.where(is_tested[windows.stay]), runner
-    )
+    had_outcome = np.isfinite(onsets(records, settings))
+    is_tested = assign_folds(patients, had_outcome, n_parts=3, seed=0) == 0
+    windows = make_windows(records, settings)
+    fitted = fit_rules(records, settings, runner, stays=~is_tested)
+    return _evaluate(fitted, records, windows.where(is_tested[windows.stay]), runner)
 
 
-def evaluate(rules: LabRules, records: Records, runner: Runner | None = None) -> RulesEvaluation:
+def evaluate(fitted: FittedRules, records: Records, runner: Runner) -> RulesEvaluation:
     """Fitted rules on other records. A patient who is in both is no evidence for themselves."""
-    return _evaluate(rules, records, make_windows(records, rules.settings), runner or Runner())
+    return _evaluate(fitted, records, make_windows(records, fitted.settings), runner)
 
 
-def _evaluate(rules: LabRules, records: Records, windows: Windows, runner: Runner) -> RulesEvaluation:
+def _evaluate(fitted: FittedRules, records: Records, windows: Windows, runner: Runner) -> RulesEvaluation:
     windows = windows.where(np.random.default_rng(0).permutation(len(windows.stay)) < MOST_WINDOWS)
     events = windows.events
     patients = windows.patient
-    n_top = rules.settings.n_top
+    n_top = fitted.settings.n_top
     if events.all() or not events.any():
         raise InputError(
             f"{events.sum():,} of the {len(events):,} held-out windows are followed by the outcome, "
             "so nothing can be measured."
         )
-    tops = sorted({*N_TOPS, n_top})
-    raw = rules.raw_risks(
-        rules.findings_in(records, windows),
-        rules.known_patients(records)[windows.stay],
-        tops,
-        runner,
-        "Scoring held-out stays",
-    )
-    risks = {("shown", n_top): rules.recalibrated(raw.shown), ("cba", 1): raw.confidence[:, 0]}
-    risks |= {
-        (method, top): getattr(raw, method)[:, n]
-        for method in ("causality", "confidence")
-        for n, top in enumerate(tops)
-    }
-    risks = {key: np.nan_to_num(own, nan=rules.base_rate_) for key, own in risks.items()}
-    measures = {key: prediction.risk_measures(events, own, patients) for key, own in risks.items()}
-    rows = [
-        {
-            "method": method,
-            "n_top": top,
-            **flattened(measures[method, top]),
-            **_hosmer_lemeshow(events, own, patients),
-        }
-        for (method, top), own in risks.items()
-    ]
+    n_tops = sorted({*N_TOPS, n_top})
+    cases = fitted.cases(records, windows.stay, windows.minute)
+    confidences = mean_confidences(fitted.past, cases, n_top, n_tops, runner, "Scoring held-out stays")
+    by_method = _risks_by_method(fitted, confidences, n_tops)
+    measures = {}
+    rows = []
+    for (method, top), risks in by_method.items():
+        measures[method, top] = prediction.risk_measures(events, risks, patients)
+        hosmer_lemeshow = _hosmer_lemeshow(events, risks, patients)
+        rows.append({"method": method, "n_top": top, **flattened(measures[method, top]), **hosmer_lemeshow})
+    calibration = {}
+    for method in METHODS:
+        top = 1 if method == "cba" else n_top
+        calibration[method] = calibration_curve(events, by_method[method, top], patients)
     return RulesEvaluation(
-        len(events),
-        int(events.sum()),
-        len(np.unique(patients[events])),
-        float(np.isnan(raw.shown[:, 0]).mean()),
-        float(np.mean((rules.base_rate_ - events) ** 2)),
-        measures["shown", n_top],
-        pd.DataFrame(rows),
-        {
-            method: calibration_curve(events, risks[method, 1 if method == "cba" else n_top], patients)
-            for method in METHODS
-        },
+        n_windows=len(events),
+        n_events=int(events.sum()),
+        n_patients_with_event=len(np.unique(patients[events])),
+        without_rule=float(np.isnan(confidences.shown[:, 0]).mean()),
+        base_rate_brier=float(np.mean((fitted.base_rate - events) ** 2)),
+        measures=measures["shown", n_top],
+        methods=pd.DataFrame(rows),
+        calibration=calibration,
     )
+
+
+def _risks_by_method(
+    fitted: FittedRules, confidences: Confidences, n_tops: list[int]
+) -> dict[tuple[str, int], np.ndarray]:
+    """By method and N_top. A window without a rule gets the base rate."""
+    by_method = {
+        ("shown", fitted.settings.n_top): fitted.calibration.risks(confidences.shown),
+        ("cba", 1): confidences.confidence[:, 0],
+    }
+    for method, by_top in (("causality", confidences.causality), ("confidence", confidences.confidence)):
+        for column, top in enumerate(n_tops):
+            by_method[method, top] = by_top[:, column]
+    return {key: np.nan_to_num(risks, nan=fitted.base_rate) for key, risks in by_method.items()}
 
 
 def _hosmer_lemeshow(events: np.ndarray, risks: np.ndarray, patients: np.ndarray) -> dict[str, float]:
@@ -127,13 +153,11 @@ def _hosmer_lemeshow(events: np.ndarray, risks: np.ndarray, patients: np.ndarray
     # Centred, the residuals are those of a calibrated model with this much dependence.
     residuals -= residuals.mean(axis=0)
     random = np.random.default_rng(0)
-    redrawn = np.array(
-        [
-            np.bincount(random.integers(len(residuals), size=len(residuals)), minlength=len(residuals))
-            @ residuals
-            for _ in range(BOOTSTRAPS)
-        ]
-    )
+    n_patients = len(residuals)
+    redrawn = np.empty((BOOTSTRAPS, len(bins.sizes)))
+    for row in range(BOOTSTRAPS):
+        times_drawn = np.bincount(random.integers(n_patients, size=n_patients), minlength=n_patients)
+        redrawn[row] = times_drawn @ residuals
     variances = (bins.expected * (1 - bins.expected / bins.sizes)).clip(1e-6)
     by_patient = (1 + ((redrawn**2 / variances).sum(axis=1) >= statistic).sum()) / (1 + BOOTSTRAPS)
     return {

@@ -22,7 +22,8 @@ class Abnormality(NamedTuple):
     side: str
 
     def in_words(self, times: int) -> str:
-        return f"{concepts()[self.test].label} {self.side}" + f" at least {times} times" * (times > 1)
+        words = f"{concepts()[self.test].label} {self.side}"
+        return f"{words} at least {times} times" if times > 1 else words
 
 
 def usable_tests(records: Records) -> list[str]:
@@ -44,10 +45,8 @@ def abnormalities(records: Records, wanted: Sequence[str]) -> list[Abnormality]:
         raise InputError(
             f"{records.name} has no lab test with a known reference range, such as lactate or BUN."
         )
-    tests = (
-        dict.fromkeys(find_name(name, usable, "test with a reference range called") for name in wanted)
-        or labs[:USUAL_TESTS]
-    )
+    named = [find_name(name, usable, "test with a reference range called") for name in wanted]
+    tests = dict.fromkeys(named or labs[:USUAL_TESTS])
     return [
         Abnormality(test, side)
         for test in tests
@@ -60,14 +59,16 @@ def abnormal_results(records: Records, abnormality: Abnormality) -> Track:
     """Where ranges differ by sex and it is unknown, a result must be abnormal for either."""
     track = records.track(abnormality.test)
     concept = concepts()[abnormality.test]
+    is_high = abnormality.side == "high"
     end = SIDES.index(abnormality.side)
     limits = np.full(len(records.stays), concept.normal[end], float)
     if concept.normal_male:
         female = concept.normal[end]
         male = concept.normal_male[end]
+        either = max(female, male) if is_high else min(female, male)
         sexes = pd.Series(records.column("sex")).map(level_key)
-        limits = np.select([sexes == "f", sexes == "m"], [female, male], (min, max)[end](female, male))
-    return track.where(track.value > limits[track.stay] if end else track.value < limits[track.stay])
+        limits = np.select([sexes == "f", sexes == "m"], [female, male], either)
+    return track.where(track.value > limits[track.stay] if is_high else track.value < limits[track.stay])
 
 
 def count_findings(
@@ -76,9 +77,6 @@ def count_findings(
     """`[abnormality, moment]`: its results in the look-back, the moment itself included."""
     counts = np.empty((len(wanted), len(stay)), np.uint8)
     for row, abnormality in enumerate(wanted):
-        counts[row] = (
-            abnormal_results(records, abnormality)
-            .count(stay, minute - look_back * HOUR, minute)
-            .clip(max=MOST_TIMES)
-        )
+        results = abnormal_results(records, abnormality)
+        counts[row] = results.count(stay, minute - look_back * HOUR, minute).clip(max=MOST_TIMES)
     return counts

@@ -37,9 +37,7 @@ def most_confident(rules: Rules) -> np.ndarray:
 
 def mean_of_best(confidences: np.ndarray, n_tops: np.ndarray) -> np.ndarray:
     """For each N_top, the mean of that many, or of all there are. NaN if there are none."""
+    if not len(confidences):
+        return np.full(len(n_tops), np.nan)
     taken = np.minimum(n_tops, len(confidences))
-    return (
-        confidences[: taken.max()].cumsum()[taken - 1] / taken
-        if len(confidences)
-        else np.full(len(n_tops), np.nan)
-    )
+    return confidences[: taken.max()].cumsum()[taken - 1] / taken

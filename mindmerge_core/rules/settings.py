@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mindmerge_core.checks import check_choice
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.options import CRITERIA
+from mindmerge_core.runtime.checks import check_choice, check_number
 
 DEATH = "death"
 HOSPITAL_DEATH = "hospital-death"
@@ -35,10 +35,19 @@ class RuleSettings:
 
     def __post_init__(self) -> None:
         check_choice("criteria", self.criteria, CRITERIA)
+        if not isinstance(self.outcome, str):
+            raise InputError(f"Name an outcome, such as {DEATH} or {AKI}, not {self.outcome!r}.")
+        check_number("horizon", self.horizon)
+        check_number("look-back", self.look_back)
         if not (1 <= self.horizon < 1e5 and 1 <= self.look_back < 1e5 and self.n_top >= 1):
             raise InputError("The horizon and the look-back must be 1 to 99,999 hours, and N_top at least 1.")
         if len(self.tests) > MOST_TESTS:
             raise InputError(f"There are {len(self.tests)} tests; the limit is {MOST_TESTS}.")
+
+    @property
+    def is_at_landmark(self) -> bool:
+        """Whether each stay is predicted once, at LANDMARK, rather than in windows."""
+        return self.outcome.lower() == HOSPITAL_DEATH
 
     @property
     def step(self) -> float:

@@ -29,25 +29,23 @@ class Windows:
 
 def outcomes(records: Records) -> dict[str, str]:
     """What can be predicted from these records, with its name in words."""
-    has_deaths = bool(np.isfinite(records.column("death")).any())
-    return {
-        **({DEATH: "Death", HOSPITAL_DEATH: f"Hospital death after hour {LANDMARK}"} if has_deaths else {}),
-        **({AKI: "AKI onset"} if {"creatinine", "urine"} & records.tracks.keys() else {}),
-        **{
-            name: concepts()[name].label if name in concepts() else name
-            for name, track in records.tracks.items()
-            if track.is_marker
-        },
-    }
+    known = {}
+    if np.isfinite(records.column("death")).any():
+        known[DEATH] = "Death"
+        known[HOSPITAL_DEATH] = f"Hospital death after hour {LANDMARK}"
+    if "creatinine" in records.tracks or "urine" in records.tracks:
+        known[AKI] = "AKI onset"
+    for name, track in records.tracks.items():
+        if track.is_marker:
+            known[name] = concepts()[name].label if name in concepts() else name
+    return known
 
 
 def patient_ids(records: Records) -> np.ndarray:
     """For each stay, its patient's id, or else its own."""
-    return (
-        records.stays.get("patient_id", records.stays["stay_id"])
-        .fillna("stay " + records.stays["stay_id"])
-        .to_numpy(object)
-    )
+    stays = records.stays
+    ids = stays.get("patient_id", stays["stay_id"])
+    return ids.fillna("stay " + stays["stay_id"]).to_numpy(object)
 
 
 def onsets(records: Records, settings: RuleSettings) -> np.ndarray:
@@ -78,7 +76,7 @@ def make_windows(records: Records, settings: RuleSettings) -> Windows:
     is_lost = records.column("is_lost", False).astype(bool)
     patients = pd.factorize(patient_ids(records))[0]
     order = np.argsort(patients, kind="stable")
-    if settings.outcome.lower() == HOSPITAL_DEATH:
+    if settings.is_at_landmark:
         stay = order[((end >= LANDMARK * HOUR) & (onset > LANDMARK * HOUR) & ~is_lost)[order]]
         return Windows(stay, np.full(len(stay), LANDMARK * HOUR), np.isfinite(onset[stay]), patients[stay])
     step = round(settings.step * HOUR)

@@ -8,8 +8,8 @@ from math import ceil
 from numbers import Integral
 from typing import Any, TypeVar
 
-from mindmerge_core.checks import check_text
 from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.checks import check_text
 from mindmerge_core.runtime.progress import Progress
 
 Item = TypeVar("Item")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from mindmerge_core.checks import as_path
 from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.checks import as_path
 
 
 def home() -> Path:

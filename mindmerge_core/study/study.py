@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from mindmerge_core.formats.model_file import EXAMPLES
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.records.records import Records
@@ -22,13 +23,19 @@ class Study:
     @property
     def name(self) -> str:
         """What to save it as. It is empty while the study holds nothing of the user's own."""
+        if self.recipe:
+            return self.recipe.cohort.name
+        if self.records:
+            return self.records.name
+        # A job's thread may add an entry meanwhile.
         entries = list(self.entries.items())
-        names = [
-            *(each.name for each in (self.recipe and self.recipe.cohort, self.records) if each),
-            *(entry.model.title for key, entry in entries if not key.startswith("example:")),
-            *(f"Scenarios on {entry.model.title}" for _, entry in entries if entry.saved),
-        ]
-        return names[0] if names else ""
+        for key, entry in entries:
+            if key not in EXAMPLES:
+                return entry.model.title
+        for _, entry in entries:
+            if entry.saved:
+                return f"Scenarios on {entry.model.title}"
+        return ""
 
     def adopt(self, model: Model, recipe: Recipe) -> Entry:
         last = self.entries.get(LEARNED)

@@ -1,30 +1,22 @@
 """A study as a JSON manifest and the files that it names (docs/formats.md)."""
 
-import io
-import json
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 from weakref import WeakKeyDictionary
 
-import numpy as np
-import pandas as pd
-
 from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.evaluation.performance import Performance, Subgroup
-from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.formats.model_file import EXAMPLES, model_bytes, open_model, parse_model
-from mindmerge_core.formats.recipe_file import frozen, read_recipe, read_stored_cohort, recipe_entry
-from mindmerge_core.measures.estimate import Estimate
+from mindmerge_core.formats.recipe_file import cohort_bytes, read_recipe, read_stored_cohort, recipe_entry
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.records.records import Records
-from mindmerge_core.records.track import Track
 from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.records_file import events_bytes, read_stored_records, records_entry
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.study.study import Study
+from mindmerge_core.study.validation_file import parse_validation, validation_bytes
 
 VERSION = 1
 Files = dict[str, Callable[[], bytes]]  # name -> what makes its contents
@@ -33,134 +25,116 @@ Stored = TypeVar("Stored")
 _names: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
 
-def describe(study: Study) -> tuple[dict[str, Any], Files]:
-    """This is quick: the files are only made if they are not there yet."""
-    files: Files = {}
+class _Files:
+    """Gives each stored object its file, without making it yet."""
 
-    def file(thing: Any, suffix: str, make: Callable[[], bytes]) -> str:
-        files[name := _names.setdefault(thing, uuid4().hex) + suffix] = make
+    def __init__(self) -> None:
+        self.makers: Files = {}
+
+    def add(self, stored: Any, suffix: str, make: Callable[[], bytes]) -> str:
+        name = _names.setdefault(stored, uuid4().hex) + suffix
+        self.makers[name] = make
         return name
 
-    def model(own: Model | None) -> str | None:
-        return file(own, ".mindmerge", partial(model_bytes, own)) if own else None
+    def add_model(self, model: Model) -> str:
+        return self.add(model, ".mindmerge", partial(model_bytes, model))
 
-    def recipe(own: Recipe | None) -> dict[str, Any] | None:
-        if own is None:
-            return None
-        return {**recipe_entry(own), "table": file(own.cohort, ".parquet", own.cohort.table.to_parquet)}
 
-    entries = {
-        key: {
-            "model": key if key in EXAMPLES else model(entry.model),
-            "recipe": recipe(entry.recipe),
-            "scenario": _scenario_entry(entry.scenario),
-            "baseline": entry.baseline and _scenario_entry(entry.baseline),
-            "saved": {name: _scenario_entry(saved) for name, saved in entry.saved.items()},
-            "target": entry.chosen_target,
-            "validations": [
-                file(result, ".json", partial(_validation_bytes, result))
-                for result in entry.validations.values()
-            ],
-            "recalibrated": model(entry.recalibrated),
-        }
-        for key, entry in list(study.entries.items())
-    }
-    records = study.records
-    stored = records and {
-        **{name: value for name, value in vars(records).items() if name not in ("stays", "tracks")},
-        "stays": file(records, ".parquet", records.stays.to_parquet),
-        "events": file(records, ".npz", partial(_events_bytes, records)),
-        "tracks": [[name, track.levels, track.is_marker] for name, track in records.tracks.items()],
-    }
-    return {
+def describe(study: Study) -> tuple[dict[str, Any], Files]:
+    """This is quick: the files are only made if they are not there yet."""
+    files = _Files()
+    manifest = {
         "current": study.current,
-        "recipe": recipe(study.recipe),
-        "entries": entries,
-        "records": stored,
-    }, files
+        "recipe": _describe_recipe(study.recipe, files) if study.recipe else None,
+        "entries": {key: _describe_entry(key, entry, files) for key, entry in list(study.entries.items())},
+        "records": _describe_records(study.records, files) if study.records else None,
+    }
+    return manifest, files.makers
 
 
-def restore(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Study:
-    def named(thing: Stored, name: str) -> Stored:
-        _names[thing] = name.partition(".")[0]
-        return thing
-
-    cohorts: dict[str, Cohort] = {}
-
-    def recipe(entry: dict[str, Any] | None) -> Recipe | None:
-        if entry and (name := entry["table"]) not in cohorts:
-            cohorts[name] = named(read_stored_cohort(entry, read(name)), name)
-        return read_recipe(entry, cohorts[entry["table"]]) if entry else None
-
-    def model(name: str) -> Model:
-        return open_model(name) if name in EXAMPLES else named(parse_model(read(name), name), name)
-
-    entries = {}
-    for key, own in manifest["entries"].items():
-        results = [named(_validation(json.loads(read(name))), name) for name in own["validations"]]
-        entries[key] = Entry(
-            model(own["model"]),
-            recipe(own["recipe"]),
-            _scenario(own["scenario"]),
-            own["baseline"] and _scenario(own["baseline"]),
-            {name: _scenario(saved) for name, saved in own["saved"].items()},
-            own["target"],
-            {result.description: result for result in results},
-            own["recalibrated"] and model(own["recalibrated"]),
-        )
-    records = manifest["records"] and named(_records(manifest["records"], read), manifest["records"]["stays"])
-    return Study(recipe(manifest["recipe"]), entries, manifest["current"], records)
+def _describe_recipe(recipe: Recipe, files: _Files) -> dict[str, Any]:
+    table = files.add(recipe.cohort, ".parquet", partial(cohort_bytes, recipe.cohort))
+    return {**recipe_entry(recipe), "table": table}
 
 
-def _scenario_entry(scenario: Scenario) -> dict[str, Any]:
+def _describe_entry(key: str, entry: Entry, files: _Files) -> dict[str, Any]:
+    validations = [
+        files.add(result, ".json", partial(validation_bytes, result)) for result in entry.validations.values()
+    ]
+    return {
+        "model": key if key in EXAMPLES else files.add_model(entry.model),
+        "recipe": _describe_recipe(entry.recipe, files) if entry.recipe else None,
+        "scenario": _describe_scenario(entry.scenario),
+        "baseline": _describe_scenario(entry.baseline) if entry.baseline else None,
+        "saved": {name: _describe_scenario(saved) for name, saved in entry.saved.items()},
+        "target": entry.chosen_target,
+        "validations": validations,
+        "recalibrated": files.add_model(entry.recalibrated) if entry.recalibrated else None,
+    }
+
+
+def _describe_scenario(scenario: Scenario) -> dict[str, Any]:
     return {"findings": dict(scenario.findings), "intervened": sorted(scenario.intervened)}
 
 
-def _scenario(entry: dict[str, Any]) -> Scenario:
-    return Scenario(entry["findings"], frozenset(entry["intervened"]))
-
-
-def _validation_bytes(result: Validation) -> bytes:
-    return json.dumps(asdict(result)).encode()
-
-
-def _validation(entry: dict[str, Any]) -> Validation:
-    def estimates(own: dict[str, list[float]]) -> dict[str, Estimate]:
-        return {name: Estimate(*numbers) for name, numbers in own.items()}
-
-    models = {
-        name: Performance(
-            estimates(own["measures"]),
-            frozen(own["hosmer_lemeshow"]),
-            Estimate(*own["lead"]),
-            own["repeats"],
-            own["curves"],
-        )
-        for name, own in entry["models"].items()
+def _describe_records(records: Records, files: _Files) -> dict[str, Any]:
+    return {
+        **records_entry(records),
+        "stays": files.add(records, ".parquet", records.stays.to_parquet),
+        "events": files.add(records, ".npz", partial(events_bytes, records)),
     }
-    subgroups = [Subgroup(**own | {"measures": estimates(own["measures"])}) for own in entry["subgroups"]]
-    transfer = entry["transfer"] and Transfer(
-        **entry["transfer"] | {"recalibrated": estimates(entry["transfer"]["recalibrated"])}
+
+
+def restore(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Study:
+    reader = _Reader(read)
+    return Study(
+        recipe=reader.recipe(manifest["recipe"]) if manifest["recipe"] else None,
+        entries={key: reader.entry(stored) for key, stored in manifest["entries"].items()},
+        current=manifest["current"],
+        records=reader.records(manifest["records"]) if manifest["records"] else None,
     )
-    return Validation(entry["scheme"], entry["n_patients"], entry["n_events"], models, subgroups, transfer)
 
 
-def _events_bytes(records: Records) -> bytes:
-    np.savez(
-        buffer := io.BytesIO(),
-        *(part for track in records.tracks.values() for part in (track.stay, track.minute, track.value)),
-    )
-    return buffer.getvalue()
+class _Reader:
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        self.read = read
+        # Recipes of one cohort must share the object, which is how a model is known to be up to date.
+        self.cohorts: dict[str, Cohort] = {}
 
-
-def _records(entry: dict[str, Any], read: Callable[[str], bytes]) -> Records:
-    arrays = np.load(io.BytesIO(read(entry["events"])), allow_pickle=False)
-    about = frozen(entry)
-    tracks = {
-        name: Track(
-            arrays[f"arr_{3 * n}"], arrays[f"arr_{3 * n + 1}"], arrays[f"arr_{3 * n + 2}"], levels, is_marker
+    def entry(self, stored: dict[str, Any]) -> Entry:
+        validations = [_named(parse_validation(self.read(name)), name) for name in stored["validations"]]
+        return Entry(
+            model=self.model(stored["model"]),
+            recipe=self.recipe(stored["recipe"]) if stored["recipe"] else None,
+            scenario=_scenario(stored["scenario"]),
+            baseline=_scenario(stored["baseline"]) if stored["baseline"] else None,
+            saved={name: _scenario(saved) for name, saved in stored["saved"].items()},
+            chosen_target=stored["target"],
+            validations={result.description: result for result in validations},
+            recalibrated=self.model(stored["recalibrated"]) if stored["recalibrated"] else None,
         )
-        for n, (name, levels, is_marker) in enumerate(about["tracks"])
-    }
-    del about["events"]
-    return Records(**about | {"stays": pd.read_parquet(io.BytesIO(read(entry["stays"]))), "tracks": tracks})
+
+    def model(self, name: str) -> Model:
+        if name in EXAMPLES:
+            return open_model(name)
+        return _named(parse_model(self.read(name), name), name)
+
+    def recipe(self, stored: dict[str, Any]) -> Recipe:
+        name = stored["table"]
+        if name not in self.cohorts:
+            self.cohorts[name] = _named(read_stored_cohort(stored, self.read(name)), name)
+        return read_recipe(stored, self.cohorts[name])
+
+    def records(self, stored: dict[str, Any]) -> Records:
+        records = read_stored_records(stored, self.read(stored["stays"]), self.read(stored["events"]))
+        return _named(records, stored["stays"])
+
+
+def _named(stored: Stored, file: str) -> Stored:
+    """An object that was read keeps its file."""
+    _names[stored] = file.partition(".")[0]
+    return stored
+
+
+def _scenario(stored: dict[str, Any]) -> Scenario:
+    return Scenario(stored["findings"], frozenset(stored["intervened"]))

@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -67,34 +66,37 @@ class StudyStore:
     def save(self, study: Study, last: SavedVersion | None, name: str) -> SavedVersion:
         """If someone else has saved it since `last`, this becomes a copy with a new id, and theirs stays."""
         manifest, files = describe(study)
-        if last and last.content == json.dumps(manifest):
+        content = json.dumps(manifest)
+        if last and last.content == content:
             return last
         with self._locked():
-            if last and not self._path(last.id).exists():
-                raise Deleted
-            current = self._header(last.id) if last else SavedVersion(uuid4().hex, name)
-            if last and current.revision != last.revision:
-                current = SavedVersion(uuid4().hex, f"{current.name} (copy)")
+            current = self._version_to_follow(last, name)
             folder = self._path(current.id)
-            is_new = current.revision == 0
             try:
                 folder.mkdir(mode=0o700, exist_ok=True)
                 for file, make in files.items():
                     if not (folder / file).exists():
                         write_atomically(make(), folder / file)
                 time = datetime.now(UTC).isoformat(timespec="milliseconds")
-                self._write(
-                    saved := replace(
-                        current, revision=current.revision + 1, time=time, content=json.dumps(manifest)
-                    )
-                )
+                saved = replace(current, revision=current.revision + 1, time=time, content=content)
+                self._write(saved)
             except InputError:
-                if is_new:
+                if current.revision == 0:
                     shutil.rmtree(folder, ignore_errors=True)
                 raise
-            for stale in (path for path in folder.iterdir() if path.name not in (MANIFEST, *files)):
-                shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
+            _remove_all_but(folder, {MANIFEST, *files})
         return saved
+
+    def _version_to_follow(self, last: SavedVersion | None, name: str) -> SavedVersion:
+        """The one on disk, or revision 0 of a new study or of a copy."""
+        if last is None:
+            return SavedVersion(uuid4().hex, name)
+        if not self._path(last.id).exists():
+            raise Deleted
+        current = self._header(last.id)
+        if current.revision != last.revision:
+            return SavedVersion(uuid4().hex, f"{current.name} (copy)")
+        return current
 
     def rename(self, study_id: str, name: str) -> None:
         with self._locked():
@@ -127,20 +129,22 @@ class StudyStore:
             if stored["version"] > VERSION:
                 raise InputError("This study was saved by a newer MINDMerge. Upgrade to open it.")
             return SavedVersion(
-                study_id, stored["name"], stored["revision"], stored["time"], json.dumps(stored["study"])
+                id=study_id,
+                name=stored["name"],
+                revision=stored["revision"],
+                time=stored["time"],
+                content=json.dumps(stored["study"]),
             )
 
     def _write(self, saved: SavedVersion) -> None:
-        stored: dict[str, Any] = {
+        stored = {
             "version": VERSION,
             "name": saved.name,
             "revision": saved.revision,
             "time": saved.time,
+            "study": json.loads(saved.content),
         }
-        write_atomically(
-            json.dumps(stored | {"study": json.loads(saved.content)}).encode(),
-            self._path(saved.id) / MANIFEST,
-        )
+        write_atomically(json.dumps(stored).encode(), self._path(saved.id) / MANIFEST)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -160,3 +164,13 @@ class StudyStore:
             raise
         except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile, pa.ArrowException):
             raise InputError("This study's files are damaged or missing.") from None
+
+
+def _remove_all_but(folder: Path, kept: set[str]) -> None:
+    for path in folder.iterdir():
+        if path.name in kept:
+            continue
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

@@ -43,6 +43,11 @@ class Variable:
     def gives_sex(self) -> bool:
         return self.concept == "sex" and {"f", "m"} <= set(map(level_key, self.states))
 
+    @property
+    def indicator_states(self) -> range:
+        """The states that get a column or a row of their own. Of two, the second says it all."""
+        return range(1, 2) if len(self.states) == 2 else range(len(self.states))
+
     def with_bands(self, bands: Bands) -> "Variable":
         return replace(self, bands=bands, states=bands.labels())
 

@@ -1,14 +1,15 @@
 """A line chart, described once and drawn by plotly on a page or as SVG in a report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
 from mindmerge_core.views.figures import BLUE, GREY, ORANGE, styled
-from mindmerge_core.views.html import tag
+from mindmerge_core.views.html import Html, element, tag
 
 # Okabe–Ito colours, each with its own dashes, so that colour is never the only signal.
 _COLOURS = (ORANGE, BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31")
@@ -18,6 +19,14 @@ _HEIGHT = 300
 _LEFT = 52
 _BOTTOM = 40
 _EDGE = 12
+_PLOT_WIDTH = _WIDTH - _LEFT - _EDGE
+_PLOT_HEIGHT = _HEIGHT - _BOTTOM - _EDGE
+
+
+class Stroke(NamedTuple):
+    colour: str
+    dashes: str
+    width: float
 
 
 @dataclass(frozen=True)
@@ -30,14 +39,11 @@ class Line:
     high: Sequence[float] = ()
 
     @property
-    def look(self) -> tuple[str, str, float]:
+    def stroke(self) -> Stroke:
         if self.style is None:
-            return GREY, "3 4", 1.2
-        return (
-            _COLOURS[self.style % len(_COLOURS)],
-            _DASHES[self.style % len(_DASHES)],
-            1.6 if self.style else 3,
-        )
+            return Stroke(GREY, "3 4", 1.2)
+        width = 3 if self.style == 0 else 1.6
+        return Stroke(_COLOURS[self.style % len(_COLOURS)], _DASHES[self.style % len(_DASHES)], width)
 
 
 @dataclass(frozen=True)
@@ -51,81 +57,92 @@ class Chart:
     def figure(self) -> go.Figure:
         figure = styled(go.Figure([_trace(line) for line in self.lines]), 400, has_legend=True)
         figure.update_layout(title=self.title, margin_t=40, legend={"y": -0.2, "yanchor": "top"})
-        return figure.update_xaxes(title=self.axes[0], range=self.x_range).update_yaxes(
-            title=self.axes[1], range=self.y_range
+        figure.update_xaxes(title=self.axes[0], range=self.x_range)
+        figure.update_yaxes(title=self.axes[1], range=self.y_range)
+        return figure
+
+    def svg(self) -> Html:
+        # The inner svg clips the lines to the plot.
+        plot = element("svg", *map(self._draw, reversed(self.lines)), width=_PLOT_WIDTH, height=_PLOT_HEIGHT)
+        drawing = element(
+            "svg",
+            self._grid(),
+            *self._labels(),
+            plot,
+            viewBox=f"{-_LEFT} {-_EDGE} {_WIDTH} {_HEIGHT}",
+            font_size=12,
+            role="img",
+            aria_label=self.title,
+        )
+        keys = [
+            element("span", element("svg", _path("M0 3h28", line.stroke), width=28, height=6), line.name)
+            for line in self.lines
+        ]
+        return element(
+            "figure", tag("figcaption", "", self.title), drawing, element("div", *keys, css="mm-legend")
         )
 
-    def svg(self) -> str:
-        width = _WIDTH - _LEFT - _EDGE
-        height = _HEIGHT - _BOTTOM - _EDGE
-        across = _scale(self.x_range, 0, width)
-        up = _scale(self.y_range, height, 0)
-        grid = "".join(f"M{across(x):.1f} 0V{height}" for x in _ticks(self.x_range)) + "".join(
-            f"M0 {up(y):.1f}H{width}" for y in _ticks(self.y_range)
-        )
-        labels = [
-            f'<text x="{across(x):.1f}" y="{height + 15}" text-anchor="middle">{x:g}</text>'
-            for x in _ticks(self.x_range)
-        ]
-        labels += [
-            f'<text x="-5" y="{up(y) + 4:.1f}" text-anchor="end">{y:g}</text>' for y in _ticks(self.y_range)
-        ]
-        labels += [
-            f'<text x="{width / 2}" y="{height + 33}" text-anchor="middle">{escape(self.axes[0])}</text>',
-            f'<text transform="translate(-40 {height / 2}) rotate(-90)" text-anchor="middle">'
-            f"{escape(self.axes[1])}</text>",
-        ]
-        paths = []
-        for line in reversed(self.lines):
-            paths.append(
-                _path(
-                    "M"
-                    + "L".join(f"{across(x):.1f} {up(y):.1f}" for x, y in zip(line.x, line.y, strict=True)),
-                    *line.look,
-                )
+    def _across(self, x: float) -> float:
+        left, right = self.x_range
+        return _PLOT_WIDTH * (x - left) / (right - left)
+
+    def _down(self, y: float) -> float:
+        bottom, top = self.y_range
+        return _PLOT_HEIGHT - _PLOT_HEIGHT * (y - bottom) / (top - bottom)
+
+    def _grid(self) -> Html:
+        steps = [f"M{self._across(x):.1f} 0V{_PLOT_HEIGHT}" for x in _ticks(self.x_range)]
+        steps += [f"M0 {self._down(y):.1f}H{_PLOT_WIDTH}" for y in _ticks(self.y_range)]
+        return _path("".join(steps), Stroke("#dde0e4", "", 1))
+
+    def _labels(self) -> Iterator[Html]:
+        for x in _ticks(self.x_range):
+            yield element(
+                "text", f"{x:g}", x=f"{self._across(x):.1f}", y=_PLOT_HEIGHT + 15, text_anchor="middle"
             )
-            bars = (
-                f"M{across(x):.1f} {up(a):.1f}V{up(b):.1f}"
-                for x, a, b in zip(line.x, line.low, line.high, strict=False)
-                if a <= b
-            )
-            paths.append(_path("".join(bars), line.look[0], "", 1))
-        key = "".join(
-            f'<span><svg width="28" height="6">{_path("M0 3h28", *line.look)}</svg>{escape(line.name)}</span>'
-            for line in self.lines
-        )
-        return (
-            f'<figure>{tag("figcaption", "", self.title)}<svg viewBox="{-_LEFT} {-_EDGE} {_WIDTH} {_HEIGHT}" '
-            f'font-size="12" role="img" aria-label="{escape(self.title)}">'
-            f'{_path(grid, "#dde0e4", "", 1)}{"".join(labels)}<svg width="{width}" height="{height}">'
-            f'{"".join(paths)}</svg></svg><div class="mm-legend">{key}</div></figure>'
-        )
+        for y in _ticks(self.y_range):
+            yield element("text", f"{y:g}", x=-5, y=f"{self._down(y) + 4:.1f}", text_anchor="end")
+        yield element("text", self.axes[0], x=_PLOT_WIDTH / 2, y=_PLOT_HEIGHT + 33, text_anchor="middle")
+        upright = f"translate(-40 {_PLOT_HEIGHT / 2}) rotate(-90)"
+        yield element("text", self.axes[1], transform=upright, text_anchor="middle")
+
+    def _draw(self, line: Line) -> Html:
+        points = [f"{self._across(x):.1f} {self._down(y):.1f}" for x, y in zip(line.x, line.y, strict=True)]
+        intervals = [
+            f"M{self._across(x):.1f} {self._down(low):.1f}V{self._down(high):.1f}"
+            for x, low, high in zip(line.x, line.low, line.high, strict=False)
+            if low <= high
+        ]
+        curve = _path("M" + "L".join(points), line.stroke)
+        return curve + _path("".join(intervals), Stroke(line.stroke.colour, "", 1))
 
 
 def _trace(line: Line) -> go.Scatter:
-    colour, dashes, width = line.look
+    colour, dashes, width = line.stroke
+    dash = ",".join(f"{length}px" for length in dashes.split()) or "solid"
     trace = go.Scatter(
-        x=line.x, y=line.y, name=escape(line.name), mode="lines+markers" if len(line.low) else "lines"
+        x=line.x,
+        y=line.y,
+        name=escape(line.name),
+        mode="lines",
+        line={"color": colour, "width": width, "dash": dash},
     )
     if len(line.low):
+        trace.mode = "lines+markers"
         trace.error_y = {
             "array": np.subtract(line.high, line.y),
             "arrayminus": np.subtract(line.y, line.low),
             "thickness": 1,
             "width": 0,
         }
-    return trace.update(
-        line={"color": colour, "width": width, "dash": ",".join(f"{n}px" for n in dashes.split()) or "solid"}
+    return trace
+
+
+def _path(steps: str, stroke: Stroke) -> Html:
+    dashes = stroke.dashes or "none"
+    return element(
+        "path", d=steps, fill="none", stroke=stroke.colour, stroke_width=stroke.width, stroke_dasharray=dashes
     )
-
-
-def _path(steps: str, colour: str, dashes: str, width: float) -> str:
-    stroke = f'stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes or "none"}"'
-    return f'<path d="{steps}" fill="none" {stroke}/>'
-
-
-def _scale(span: tuple[float, float], start: float, end: float) -> Callable[[float], float]:
-    return lambda value: start + (end - start) * (value - span[0]) / (span[1] - span[0])
 
 
 def _ticks(span: tuple[float, float]) -> list[float]:
@@ -136,20 +153,15 @@ def _ticks(span: tuple[float, float]) -> list[float]:
 
 def calibration_chart(curves: Mapping[str, Sequence[Sequence[float]]]) -> Chart:
     """Each curve is its deciles' mean risk, their observed share, and its interval, drawn for the first."""
-    lines = [
-        Line(name, x, y, n, *((low, high) if n == 0 else ()))
-        for n, (name, (x, y, low, high)) in enumerate(curves.items())
-    ]
-    top = min(
-        1.0,
-        1.15
-        * float(np.nanmax([*lines[0].x, *lines[0].y, *lines[0].high, 1e-3]))
-        * (1.3 if len(lines) > 1 else 1),
-    )
+    lines = []
+    for style, (name, (x, y, low, high)) in enumerate(curves.items()):
+        lines.append(Line(name, x, y, style, low, high) if style == 0 else Line(name, x, y, style))
+    first = lines[0]
+    top = 1.15 * float(np.nanmax([*first.x, *first.y, *first.high, 1e-3]))
+    if len(lines) > 1:
+        top *= 1.3
+    span = (0, min(1.0, top))
+    lines.append(Line("Perfect", (0, 1), (0, 1), None))
     return Chart(
-        "Calibration",
-        ("Predicted risk, by tenths", "Observed share"),
-        [*lines, Line("Perfect", (0, 1), (0, 1), None)],
-        (0, top),
-        (0, top),
+        "Calibration", ("Predicted risk, by tenths", "Observed share"), lines, x_range=span, y_range=span
     )

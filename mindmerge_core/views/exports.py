@@ -16,7 +16,7 @@ from mindmerge_core.network.inference import marginals
 from mindmerge_core.network.query import make_query
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import ARC_STYLES, graph_data, model_arcs, vis_network_path
-from mindmerge_core.views.html import standalone_page, tag
+from mindmerge_core.views.html import element, join, standalone_page, tag, unescaped
 from mindmerge_core.views.kinds import KINDS
 from mindmerge_core.views.layout import GRAPHVIZ_LOCK
 from mindmerge_core.views.wording import DISCLAIMER
@@ -34,10 +34,10 @@ def _graphviz(model: Model, form: str) -> bytes:
         for number, name in enumerate(model.network.nodes)
     }
     for variable in model.network.variables:
-        graph.add_node(ids[variable.name], label=text(variable.label), fillcolor=KINDS[variable.kind][2])
+        graph.add_node(ids[variable.name], label=text(variable.label), fillcolor=KINDS[variable.kind].fill)
     for arc in model_arcs(model):
         line = {"unsettled": "dashed", "predictive": "dotted"}.get(arc.style, "solid")
-        colour = ARC_STYLES[arc.style][2] or "#444444"
+        colour = ARC_STYLES[arc.style].colour or "#444444"
         graph.add_edge(
             ids[arc.source], ids[arc.target], penwidth=f"{1 + 2 * arc.strength:.2f}", style=line, color=colour
         )
@@ -47,34 +47,34 @@ def _graphviz(model: Model, form: str) -> bytes:
 
 def _graphml(model: Model) -> bytes:
     graph: nx.DiGraph[str] = nx.DiGraph(title=model.title)
-    graph.add_nodes_from(
-        (variable.name, {"label": variable.label, "kind": variable.kind})
-        for variable in model.network.variables
-    )
+    for variable in model.network.variables:
+        graph.add_node(variable.name, label=variable.label, kind=variable.kind)
     for arc in model.arcs.to_dict("records"):
-        graph.add_edge(
-            arc.pop("source"),
-            arc.pop("target"),
-            **{key: value for key, value in arc.items() if pd.notna(value)},
-        )
-    nx.write_graphml(graph, buffer := io.BytesIO())
+        source = arc.pop("source")
+        target = arc.pop("target")
+        graph.add_edge(source, target, **{key: value for key, value in arc.items() if pd.notna(value)})
+    buffer = io.BytesIO()
+    nx.write_graphml(graph, buffer)
     return buffer.getvalue()
 
 
 def _html(model: Model) -> bytes:
     network = model.network
     chances = marginals(network, make_query(network, target=model.default_target))
-    data = json.dumps(graph_data(network.variables, model_arcs(model), network.graph.edges, chances)).replace(
-        "<", "\\u003c"
-    )
-    library, script = (path.read_text(encoding="utf-8") for path in (vis_network_path(), ASSETS / "graph.js"))
-    body = (
-        f'{tag("h1", "", model.title)}<div id="graph"></div>'
-        f"{tag('p', 'mm-quiet', f'{model.credit} {DISCLAIMER}')}"
-        f'<script>{library}</script><script type="module">{script}\n'
-        f'render({{parentElement: document.getElementById("graph"), data: {data}}});</script>'
-    )
-    return standalone_page(model.title, body).encode()
+    drawing = graph_data(network.variables, model_arcs(model), network.graph.edges, chances)
+    # Without a "<", no label can end the script.
+    data = json.dumps(drawing).replace("<", "\\u003c")
+    library = vis_network_path().read_text(encoding="utf-8")
+    script = (ASSETS / "graph.js").read_text(encoding="utf-8")
+    script += f'\nrender({{parentElement: document.getElementById("graph"), data: {data}}});'
+    body = [
+        tag("h1", "", model.title),
+        element("div", id="graph"),
+        tag("p", "mm-quiet", f"{model.credit} {DISCLAIMER}"),
+        element("script", unescaped(library)),
+        element("script", unescaped(script), type="module"),
+    ]
+    return standalone_page(model.title, join(body)).encode()
 
 
 EXPORTERS: dict[str, Callable[[Model], bytes]] = {

@@ -46,11 +46,12 @@ def band_histogram(variable: Variable, values: np.ndarray) -> go.Figure:
             x=centres, y=counts, marker=marker, hovertemplate="about %{x:.4g}: %{y} patients<extra></extra>"
         )
     )
-    lines = [
-        (cut.at(male), "FM"[male] * (cut.male_value is not None))
-        for cut in bands.cuts
-        for male in {False, cut.male_value is not None}
-    ]
+    lines = []
+    for cut in bands.cuts:
+        if cut.male_value is None:
+            lines.append((cut.value, ""))
+        else:
+            lines += [(cut.value, "F"), (cut.male_value, "M")]
     figure.update_layout(
         bargap=0.05,
         xaxis_title=escape(bands.unit),

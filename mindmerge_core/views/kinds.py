@@ -1,13 +1,21 @@
-"""Each kind of variable's name, sign and colour."""
+"""How each kind of variable is drawn."""
 
-# Tints of the Okabe–Ito colours. The sign says the same to those who can't tell them apart.
-_PATIENT = ("Demographic or vital sign", "●", "#e8c6da")
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    name: str
+    sign: str  # says the same as the colour, to those who can't tell colours apart
+    fill: str  # a tint of an Okabe–Ito colour
+
+
+_PATIENT = Kind("Demographic or vital sign", "●", "#e8c6da")
 KINDS = {
     "demographic": _PATIENT,
     "vital": _PATIENT,
-    "lab": ("Lab", "▲", "#b5e0f6"),
-    "comorbidity": ("Comorbidity", "■", "#f7f0a0"),
-    "procedure": ("Procedure", "◆", "#a3dcc9"),
-    "outcome": ("Outcome", "★", "#f6b083"),
-    "other": ("Other", "○", "#e2e4e8"),
+    "lab": Kind("Lab", "▲", "#b5e0f6"),
+    "comorbidity": Kind("Comorbidity", "■", "#f7f0a0"),
+    "procedure": Kind("Procedure", "◆", "#a3dcc9"),
+    "outcome": Kind("Outcome", "★", "#f6b083"),
+    "other": Kind("Other", "○", "#e2e4e8"),
 }

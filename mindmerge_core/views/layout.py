@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 import pygraphviz
@@ -26,12 +27,11 @@ def layered(n_nodes: int, arcs: Arcs) -> np.ndarray:
     layers = _layers(arcs)
     lone = sorted(set(range(n_nodes)) - {node for arc in arcs for node in arc})
     widest = max([_SCREEN_WIDTH // _COLUMN + 1, int(1.5 * np.sqrt(n_nodes))])
-    rows = [
-        dict(list(layer.items())[part::n])
-        for layer in layers
-        for n in [-(-len(layer) // widest)]
-        for part in range(n)
-    ]
+    rows = []
+    for layer in layers:
+        # A layer that is too wide is spread over several rows.
+        n_rows = ceil(len(layer) / widest)
+        rows += [dict(list(layer.items())[part::n_rows]) for part in range(n_rows)]
     xs = [x for row in rows for x in row.values()] or [0.0]
     width = (widest - 1) * _COLUMN
     squeeze = min(width / max(np.ptp(xs), 1), 1.5)

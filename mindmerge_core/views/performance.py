@@ -1,7 +1,5 @@
 """A validation as text, tables and charts, for the page, the report and the command line."""
 
-from html import escape
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,7 @@ from mindmerge_core.evaluation.schemes import model_name
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.measures.estimate import Estimate
 from mindmerge_core.views.charts import Chart, Line, calibration_chart
+from mindmerge_core.views.html import Html, element
 from mindmerge_core.views.risk_html import bar_row, interval_bar
 from mindmerge_core.views.wording import estimate, p_value
 
@@ -30,43 +29,59 @@ READING = (
 
 
 def shown(measures: dict[str, Estimate], *names: str) -> dict[str, str]:
-    return {
-        MEASURES[n][0]: estimate(measures[n], MEASURES[n][1]) if n in measures else "too few"
-        for n in names or MEASURES
-    }
+    """The named measures, or all, as text by their headers."""
+    cells = {}
+    for name in names or MEASURES:
+        header, digits = MEASURES[name]
+        cells[header] = estimate(measures[name], digits) if name in measures else "too few"
+    return cells
 
 
 def verdict(result: Validation) -> list[str]:
     """In words, and plainly where the model loses."""
-    (own, performance), *others = result.models.items()
-    measures = performance.measures
-    name = model_name(own)
+    auc = result.measures["auc"]
+    slope = result.measures["calibration_slope"]
+    intercept = result.measures["calibration_intercept"]
     lines = [
         f"By {result.description} ({result.n_patients:,} patients tested, "
         f"{result.n_events:,} with the outcome), "
-        f"{name} has an AUC of {estimate(measures['auc'], 3)} and a calibration slope of "
-        f"{estimate(measures['calibration_slope'], 2)}."
+        f"{model_name(result.validated_name)} has an AUC of {estimate(auc, 3)} and a calibration slope of "
+        f"{estimate(slope, 2)}."
     ]
-    slope = measures["calibration_slope"]
-    intercept = measures["calibration_intercept"]
-    lines += ["It can't be told from chance."] * (measures["auc"].low <= 0.5)
-    lines += [f"Its risks are too {'extreme' if slope.value < 1 else 'timid'}."] * (
-        slope.high < 1 or slope.low > 1
-    )
-    lines += [f"Its risks are too {'low' if intercept.value > 0 else 'high'} on the whole."] * (
-        intercept.high < 0 or intercept.low > 0
-    )
-    for words, members in (
-        (f"{name} loses to", [(n, p) for n, p in others if p.lead.low > 0]),
-        ("It beats", [(n, p) for n, p in others if p.lead.high < 0]),
-        ("It can't be told apart from", [(n, p) for n, p in others if p.lead.low <= 0 <= p.lead.high]),
-    ):
-        listed = (
-            f"{model_name(n)} ({p.measures['auc'].value:.3f})"
-            for n, p in sorted(members, key=lambda pair: -pair[1].lead.value)
-        )
-        lines += [f"{words} {', '.join(listed)}."] * bool(members)
+    if auc.low <= 0.5:
+        lines.append("It can't be told from chance.")
+    if slope.high < 1:
+        lines.append("Its risks are too extreme.")
+    if slope.low > 1:
+        lines.append("Its risks are too timid.")
+    if intercept.low > 0:
+        lines.append("Its risks are too low on the whole.")
+    if intercept.high < 0:
+        lines.append("Its risks are too high on the whole.")
+    return [*lines, *_comparisons(result), *not_run(result)]
+
+
+def _comparisons(result: Validation) -> list[str]:
+    leads = {name: result.models[name].lead for name in _best_first(result) if name != result.validated_name}
+    groups = {
+        f"{model_name(result.validated_name)} loses to": [
+            name for name, lead in leads.items() if lead.low > 0
+        ],
+        "It beats": [name for name, lead in leads.items() if lead.high < 0],
+        "It can't be told apart from": [name for name, lead in leads.items() if lead.low <= 0 <= lead.high],
+    }
+    lines = []
+    for words, names in groups.items():
+        if names:
+            listed = [
+                f"{model_name(name)} ({result.models[name].measures['auc'].value:.3f})" for name in names
+            ]
+            lines.append(f"{words} {', '.join(listed)}.")
     return lines
+
+
+def not_run(result: Validation) -> list[str]:
+    return [f"{model_name(name)} was not run. {why}" for name, why in result.unavailable.items()]
 
 
 def _best_first(result: Validation) -> list[str]:
@@ -74,44 +89,48 @@ def _best_first(result: Validation) -> list[str]:
 
 
 def measures_table(result: Validation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Model": model_name(name),
-            "Rank": result.ranks[name],
-            **shown(own.measures),
-            "Hosmer–Lemeshow p": p_value(own.hosmer_lemeshow[1]),
-        }
-        for name in _best_first(result)
-        for own in [result.models[name]]
-    )
+    ranks = result.ranks
+    rows = []
+    for name in _best_first(result):
+        measured = result.models[name]
+        _, p = measured.hosmer_lemeshow
+        rows.append(
+            {
+                "Model": model_name(name),
+                "Rank": ranks[name],
+                **shown(measured.measures),
+                "Hosmer–Lemeshow p": p_value(p),
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def forest_plot(result: Validation) -> str:
+def forest_plot(result: Validation) -> Html:
     aucs = {name: result.models[name].measures["auc"] for name in _best_first(result)}
     scale = (min(0.5, np.nanmin(list(aucs.values()))), min(1.0, np.nanmax(list(aucs.values())) + 0.03))
-    own = next(iter(result.models))
-    rows = "".join(
-        bar_row(model_name(n), interval_bar(auc, scale, n == own), estimate(auc, 3), "mm-total" * (n == own))
-        for n, auc in aucs.items()
-    )
-    ends = "".join(f"<span>{escape(f'{end:.2f}')}</span>" for end in scale)
-    axis = f'<tr><th scope="row">AUC</th><td><p class="mm-ends">{ends}</p></td><td></td></tr>'
-    return f'<table class="mm-bars">{rows}{axis}</table>'
+    rows = []
+    for name, auc in aucs.items():
+        is_ours = name == result.validated_name
+        bar = interval_bar(auc, scale, is_ours)
+        rows.append(bar_row(model_name(name), bar, estimate(auc, 3), "mm-total" if is_ours else ""))
+    ends = element("p", *(element("span", f"{end:.2f}") for end in scale), css="mm-ends")
+    axis = element("tr", element("th", "AUC", scope="row"), element("td", ends), element("td"))
+    return element("table", *rows, axis, css="mm-bars")
 
 
 def charts(result: Validation) -> list[Chart]:
-    def lines(curve: str) -> list[Line]:
+    curves = {model_name(name): measured.curves for name, measured in result.models.items()}
+
+    def lines(kind: str) -> list[Line]:
         return [
-            Line(model_name(name), own.curves[curve][0], own.curves[curve][1], n)
-            for n, (name, own) in enumerate(result.models.items())
+            Line(name, curves[name][kind][0], curves[name][kind][1], style)
+            for style, name in enumerate(curves)
         ]
 
     rate = result.n_events / result.n_patients
     decisions = lines("decision")
     thresholds = np.array(decisions[0].x)
-    everyone = Line(
-        "Treat everyone", decisions[0].x, (rate - (1 - rate) * thresholds / (1 - thresholds)).tolist(), None
-    )
+    benefit_of_all = rate - (1 - rate) * thresholds / (1 - thresholds)
     return [
         Chart("ROC", ("False alarm rate", "Recall"), [*lines("roc"), Line("Chance", (0, 1), (0, 1), None)]),
         Chart(
@@ -119,15 +138,13 @@ def charts(result: Validation) -> list[Chart]:
             ("Recall", "Precision"),
             [*lines("precision_recall"), Line("Chance", (0, 1), (rate, rate), None)],
         ),
-        calibration_chart(
-            {model_name(name): own.curves["calibration"] for name, own in result.models.items()}
-        ),
+        calibration_chart({name: curves[name]["calibration"] for name in curves}),
         Chart(
             "Decision curve",
             ("Risk at which one would act", "Net benefit over treating nobody"),
-            [*decisions, everyone],
-            (0, thresholds[-1]),
-            (-0.15 * rate, 1.05 * rate),
+            [*decisions, Line("Treat everyone", decisions[0].x, benefit_of_all.tolist(), None)],
+            x_range=(0, thresholds[-1]),
+            y_range=(-0.15 * rate, 1.05 * rate),
         ),
     ]
 
@@ -146,10 +163,7 @@ def subgroup_table(result: Validation) -> pd.DataFrame:
 
 
 def recalibration_table(result: Validation, transfer: Transfer) -> pd.DataFrame:
-    versions = {
-        "Frozen": next(iter(result.models.values())).measures,
-        "Recalibrated on these same patients": transfer.recalibrated,
-    }
+    versions = {"Frozen": result.measures, "Recalibrated on these same patients": transfer.recalibrated}
     names = ("auc", "brier", "calibration_slope", "calibration_intercept")
     return pd.DataFrame(
         {"Model": version, **shown(measures, *names)} for version, measures in versions.items() if measures

@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.model.model import Model
+from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.network import Network
+from mindmerge_core.network.node import Node
+from mindmerge_core.preparation.pipeline import prepared_table
 from mindmerge_core.preparation.plan import Plan
+from mindmerge_core.preparation.roles import id_column
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views.kinds import KINDS
 
 MOST_TABLE_ROWS = 500
@@ -14,23 +21,29 @@ MOST_TABLE_ROWS = 500
 def inert_csv(table: pd.DataFrame) -> str:
     """CSV in which no text starts a spreadsheet formula: such a cell gets an apostrophe in front."""
 
-    def inert(texts: pd.Series) -> pd.Series:
-        return texts.astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    def inert(column: pd.Series) -> pd.Series:
+        if column.dtype.kind in "iufb":
+            return column
+        return column.astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
 
-    safe = (
-        table.apply(lambda column: column if column.dtype.kind in "iufb" else inert(column))
-        if len(table)
-        else table
-    )
-    return safe.to_csv(index=False, header=list(inert(table.columns.to_series())), lineterminator="\n")
+    safe = table.apply(inert) if len(table) else table
+    header = inert(table.columns.to_series().astype("str"))
+    return safe.to_csv(index=False, header=list(header), lineterminator="\n")
 
 
-def with_ids(patients: pd.DataFrame, results: pd.DataFrame, id_column: str | None) -> pd.DataFrame:
+def with_ids(patients: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """The results, behind the patients' ids if the file has them."""
-    if id_column is None or id_column in results:
+    name = id_column(patients)
+    if name is None or name in results:
         return results
-    ids = patients[id_column]
+    ids = patients[name]
     return pd.concat([ids.convert_dtypes() if ids.dtype.kind == "f" else ids, results], axis=1)
+
+
+def prepared_csv(recipe: Recipe, runner: Runner) -> str:
+    """The cohort banded and imputed once."""
+    patients = recipe.cohort.table
+    return inert_csv(with_ids(patients, prepared_table(patients, recipe.plan, recipe.settings, runner)))
 
 
 def outcome_summary(cohort: pd.DataFrame, plan: Plan) -> str:
@@ -52,11 +65,13 @@ def column_roles(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
             return f"Set aside: {plan.set_aside[name]}"
         variable = variables[name]
         kind = {"demographic": "Demographic", "vital": "Vital sign"}.get(
-            variable.kind, KINDS[variable.kind][0]
+            variable.kind, KINDS[variable.kind].name
         )
         if variable.bands is None:
             return f"{kind}: {', '.join(variable.states)}"
-        return f"{kind}: {variable.label}" + f" in {variable.bands.unit}" * bool(variable.bands.unit)
+        if variable.bands.unit:
+            return f"{kind}: {variable.label} in {variable.bands.unit}"
+        return f"{kind}: {variable.label}"
 
     return pd.DataFrame(
         {
@@ -73,23 +88,28 @@ def node_table(network: Network, name: str) -> pd.DataFrame:
     """A plain table's first rows, or a logistic one's main effects as odds ratios against the first state."""
     node = network.nodes[name]
     parents = [network.variable(parent) for parent in node.parents]
-    shape = node.table.shape[:-1]
-    if node.logistic:
-        blocks = dict(zip(node.logistic.terms, node.logistic.blocks(shape), strict=True))
-        rows = [("(intercept)", "", blocks[()].item(), np.nan)] + [
-            (parent.label, state, effect, np.exp(effect - blocks[axis,].flat[0]))
-            for axis, parent in enumerate(parents)
-            for state, effect in zip(parent.states, blocks[axis,].ravel(), strict=True)
-        ]
-        return pd.DataFrame(rows, columns=["Parent", "State", "Coefficient", "Odds ratio"]).round(2)
+    return _main_effects(node.logistic, parents) if node.logistic else _first_rows(node, parents)
+
+
+def _main_effects(logistic: Logistic, parents: list[Variable]) -> pd.DataFrame:
+    shape = tuple(len(parent.states) for parent in parents)
+    blocks = dict(zip(logistic.terms, logistic.blocks(shape), strict=True))
+    rows = [("(intercept)", "", blocks[()].item(), np.nan)]
+    for axis, parent in enumerate(parents):
+        effects = blocks[(axis,)].ravel()
+        for state, effect in zip(parent.states, effects, strict=True):
+            rows.append((parent.label, state, effect, np.exp(effect - effects[0])))
+    return pd.DataFrame(rows, columns=["Parent", "State", "Coefficient", "Odds ratio"]).round(2)
+
+
+def _first_rows(node: Node, parents: list[Variable]) -> pd.DataFrame:
     chances = node.table.reshape(-1, node.table.shape[-1])[:MOST_TABLE_ROWS]
-    states = np.unravel_index(np.arange(len(chances)), shape) if shape else ()
+    states = np.unravel_index(np.arange(len(chances)), node.table.shape[:-1]) if parents else ()
     columns = {
-        parent.label: np.array(parent.states)[own] for parent, own in zip(parents, states, strict=True)
+        parent.label: np.array(parent.states)[codes] for parent, codes in zip(parents, states, strict=True)
     }
-    columns |= {
-        f"P({state})": own.round(3) for state, own in zip(node.variable.states, chances.T, strict=True)
-    }
+    for state, chance in zip(node.variable.states, chances.T, strict=True):
+        columns[f"P({state})"] = chance.round(3)
     if node.counts is not None:
         columns["Patients seen"] = node.counts.sum(axis=-1).ravel()[: len(chances)]
     return pd.DataFrame(columns)
@@ -98,9 +118,8 @@ def node_table(network: Network, name: str) -> pd.DataFrame:
 def selection_table(model: Model) -> pd.DataFrame:
     """The tests that each variable passed, the most passes first."""
     assert model.provenance
-    passes = pd.DataFrame.from_dict(
-        model.provenance.selection, "index", columns=["Chi-square", "Boruta", "Random forest"]
-    ).sort_index()
+    tests = ["Chi-square", "Boruta", "Random forest"]
+    passes = pd.DataFrame.from_dict(model.provenance.selection, orient="index", columns=tests).sort_index()
     passes = passes.iloc[np.argsort(-passes.sum(axis=1), kind="stable")]
     kept = np.select(
         [passes.all(axis=1), passes.index.isin(model.network.nodes)], ["yes", "yes, in any case"], "no"

@@ -7,11 +7,13 @@ from typing import Any
 
 from mindmerge_core.discovery.method_names import method_name
 from mindmerge_core.model.model import Model
+from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.variables.outcome import Outcome
 from mindmerge_core.variables.variable import Variable
 
+UNDEFINED = "undefined"
 DISCLAIMER = "For research and teaching. Not a medical device."
 INTERVAL_LIMITS = (
     "The interval reflects the number of patients behind each table. It leaves out doubt about the graph, "
@@ -56,6 +58,11 @@ def state(variable: Variable, name: str) -> str:
     return {"0": "no (0)", "1": "yes (1)"}.get(name, name) if is_condition else name
 
 
+def choices(variable: Variable) -> dict[str, str]:
+    """What a user can pick, and how each is shown."""
+    return {choice: state(variable, choice) for choice in variable.choices()}
+
+
 def value(variable: Variable, found: Any) -> str:
     if variable.bands and isinstance(found, Real):
         return f"{float(found):.10g} {variable.bands.unit}".rstrip()
@@ -63,7 +70,20 @@ def value(variable: Variable, found: Any) -> str:
 
 
 def finding(variable: Variable, found: Any) -> str:
-    return f"{variable.label}{':' * isinstance(found, str)} {value(variable, found)}"
+    if isinstance(found, str):
+        return f"{variable.label}: {value(variable, found)}"
+    return f"{variable.label} {value(variable, found)}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def with_interval(risk: Risk) -> str:
+    if ends := interval(risk):
+        return f"{percent(risk.value)} (95% interval {ends})"
+    return percent(risk.value)
 
 
 def findings(network: Network, see: dict[str, Any], do: dict[str, Any]) -> str:
@@ -76,19 +96,22 @@ def origin(model: Model) -> str:
     if model.provenance is None:
         return "" if model.illustrative else f"Opened from {model.title}, which has no patient counts."
     settings = model.provenance.settings
-    resamples = f", {settings.resamples} resamples" * settings.is_resampled
-    return (
-        f"Learned from {model.provenance.n_patients:,} rows. Method: "
-        f"{method_name(settings.method)}{resamples}, seed {settings.seed}."
-    )
+    method = method_name(settings.method)
+    if settings.is_resampled:
+        method += f", {settings.resamples} resamples"
+    return f"Learned from {model.provenance.n_patients:,} rows. Method: {method}, seed {settings.seed}."
 
 
 def estimate(measured: Sequence[float | None], digits: int) -> str:
     """A value with its interval, such as 0.712 (0.695 to 0.729)."""
-    value, low, high = (
-        f"{x:z.{digits}f}".replace("-", "−") if x is not None and isfinite(x) else "" for x in measured
-    )
-    return f"{value} ({low} to {high})" if value and low else value or "undefined"
+    value, low, high = (_number(each, digits) for each in measured)
+    return value if UNDEFINED in (value, low) else f"{value} ({low} to {high})"
+
+
+def _number(number: float | None, digits: int) -> str:
+    if number is None or not isfinite(number):
+        return UNDEFINED
+    return f"{number:z.{digits}f}".replace("-", "−")
 
 
 def p_value(p: float) -> str:
@@ -100,10 +123,11 @@ def validation_line(model: Model, target: Mapping[str, Any] | None = None) -> st
         return "" if model.illustrative else "This model has not been validated."
     if model.describe_target(target) != model.network.outcome:
         return "The model has been validated for its outcome, but not for this target."
-    return " ".join(
-        f"By {each.description}: AUC {estimate((each.auc, each.auc_low, each.auc_high), 2)}, "
-        "calibration slope "
-        f"{estimate((each.calibration_slope, None, None), 2)} and intercept "
-        f"{estimate((each.calibration_intercept, None, None), 2)}."
-        for each in model.validated
-    )
+    return " ".join(map(_validated, model.validated))
+
+
+def _validated(summary: ValidationSummary) -> str:
+    auc = estimate((summary.auc, summary.auc_low, summary.auc_high), 2)
+    slope = _number(summary.calibration_slope, 2)
+    intercept = _number(summary.calibration_intercept, 2)
+    return f"By {summary.description}: AUC {auc}, calibration slope {slope} and intercept {intercept}."

@@ -44,4 +44,5 @@ def test_a_sheet_is_chosen_its_blanks_are_examined_and_it_is_downloaded_prepared
     user.sees("Nearest neighbours", LONG)
     user.click("First rows", "tab")
     prepared = pd.read_csv(io.BytesIO(user.download("banded and imputed")))
-    assert len(prepared) == 300 and prepared.notna().all(axis=None)
+    assert len(prepared) == 300
+    assert prepared.notna().all(axis=None)

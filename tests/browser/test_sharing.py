@@ -125,4 +125,5 @@ def test_the_demonstration_serves_twenty_users_their_own_answers_while_an_ensemb
         for student, see in zip(students, findings, strict=True):
             expect(student.risk).to_have_text(percent(model.risk(see).value), timeout=LONG)
         teacher.sees("The fused graph has", LONG)
-    assert "Failed" not in (tmp_path / "server.log").read_text() and not (tmp_path / "home").exists()
+    assert "Failed" not in (tmp_path / "server.log").read_text()
+    assert not (tmp_path / "home").exists()

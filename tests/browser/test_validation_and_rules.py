@@ -32,7 +32,8 @@ def test_a_validation_reaches_what_if_the_report_and_another_hospital(user, tmp_
     user.click("What differs there", "tab")
     user.sees("absent, so unknown for everyone")
     report = user.download("Download the report").decode()
-    assert "By 5-fold cross-validation" in report and "How there.csv differs" in report
+    assert "By 5-fold cross-validation" in report
+    assert "How there.csv differs" in report
     user.click("Recalibration", "tab")
     user.click("Use the recalibrated model")
     user.sees("the patients of there.csv (recalibrated)")

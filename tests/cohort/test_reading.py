@@ -32,10 +32,13 @@ EXPECTED = pd.DataFrame(
 )
 
 
+def cohort_of(*cells, **options):
+    lines = [f"{n};{cell}" for n, cell in enumerate(["x", *cells])]
+    return parse_cohort("\n".join(lines).encode(), "t.csv", **options)
+
+
 def column(*cells, **options):
-    return parse_cohort(
-        "\n".join(f"{n};{cell}" for n, cell in enumerate(["x", *cells])).encode(), "t.csv", **options
-    )["x"]
+    return cohort_of(*cells, **options).table["x"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,7 @@ def column(*cells, **options):
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
     pd.testing.assert_frame_equal(
-        parse_cohort(content if isinstance(content, bytes) else content.encode(), "t.csv"), EXPECTED
+        parse_cohort(content if isinstance(content, bytes) else content.encode(), "t.csv").table, EXPECTED
     )
 
 
@@ -85,22 +88,26 @@ def test_a_workbooks_largest_sheet_is_read_unless_another_is_named():
         EXPECTED.head(2).to_excel(book, sheet_name="Pilot", index=False)
         EXPECTED.to_excel(book, sheet_name="Main", index=False, startrow=2, startcol=1)
     cohort = parse_cohort(buffer.getvalue(), "t.xlsx")
-    assert len(cohort) == 5 and "'Main'" in cohort.attrs["notes"][0]
-    assert len(parse_cohort(buffer.getvalue(), "t.xlsx", sheet="Pilot")) == 2
+    assert len(cohort.table) == 5
+    assert "'Main'" in cohort.notes[0]
+    assert len(parse_cohort(buffer.getvalue(), "t.xlsx", sheet="Pilot").table) == 2
     with pytest.raises(InputError, match="has Pilot, Main"):
         parse_cohort(buffer.getvalue(), "t.xlsx", sheet="Other")
 
 
 def test_what_was_left_out_is_said_and_can_be_overruled():
     content = f"{CLEAN}Total,245,,5.35,\n".encode()
-    assert "total" in parse_cohort(content, "t.csv").attrs["notes"][0]
-    assert len(parse_cohort(content, "t.csv", every_row=True)) == 6
+    assert "total" in parse_cohort(content, "t.csv").notes[0]
+    assert len(parse_cohort(content, "t.csv", every_row=True).table) == 6
 
 
 def test_markers_and_bounds_leave_a_column_numeric():
     values = column(*range(20, 35), "<0.01", "> 89", "n/a", "?", ".", "5,4")
-    assert values[15] < 0.01 and values[16] > 89 and values[20] == 5.4
-    assert values[15:17].tolist() == pytest.approx([0.01, 89]) and values[17:20].isna().all()
+    assert values[15] < 0.01
+    assert values[16] > 89
+    assert values[20] == 5.4
+    assert values[15:17].tolist() == pytest.approx([0.01, 89])
+    assert values[17:20].isna().all()
 
 
 def test_an_ambiguous_comma_gets_a_message_unless_the_file_or_the_user_settles_it():
@@ -118,8 +125,9 @@ def test_spellings_of_one_level_are_one_state(cells):
 
 
 def test_none_is_a_level_and_na_is_one_on_request():
-    levels = column("None", "Mild", "Severe", "NA")
-    assert levels.dropna().tolist() == ["None", "Mild", "Severe"] and "'NA'" in levels.attrs["notes"][0]
+    cohort = cohort_of("None", "Mild", "Severe", "NA")
+    assert cohort.table["x"].dropna().tolist() == ["None", "Mild", "Severe"]
+    assert "'NA'" in cohort.notes[0]
     assert column("None", "Mild", "NA", levels=["NA"]).tolist() == ["None", "Mild", "NA"]
 
 
@@ -151,7 +159,7 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
 @given(st.text('ab1.,;\t"\n\r <-é', max_size=60) | st.binary(max_size=40).map(bytes.hex))
 def test_any_text_gives_a_table_or_a_message(text):
     with contextlib.suppress(InputError):
-        assert len(parse_cohort(text.encode(), "t.csv")) > 0
+        assert len(parse_cohort(text.encode(), "t.csv").table) > 0
 
 
 @given(
@@ -160,4 +168,4 @@ def test_any_text_gives_a_table_or_a_message(text):
 )
 def test_numbers_survive_any_separator_and_decimal_mark(numbers, style):
     lines = [f"x{style[0]}y", *(f"{n}{style[0]}{n + 1}".replace(".", style[1]) for n in numbers)]
-    assert parse_cohort("\n".join(lines).encode(), "t.csv")["x"].tolist() == [float(n) for n in numbers]
+    assert parse_cohort("\n".join(lines).encode(), "t.csv").table["x"].tolist() == [float(n) for n in numbers]

@@ -54,9 +54,8 @@ def test_a_server_that_listens_beyond_loopback_serves_nobody_without_sign_in(add
 def test_the_demonstration_serves_anyone_but_takes_no_upload(monkeypatch):
     monkeypatch.setenv("MINDMERGE_DEMO", "1")
     visitor = request("192.0.2.7", host="class.example")
-    assert why_refused(visitor) is None and "no uploads" in why_refused(
-        {**visitor, "path": "/_stcore/upload_file/a/b"}
-    )
+    assert why_refused(visitor) is None
+    assert "no uploads" in why_refused({**visitor, "path": "/_stcore/upload_file/a/b"})
 
 
 def test_a_logged_error_says_where_but_not_what(caplog):
@@ -69,4 +68,6 @@ def test_a_logged_error_says_where_but_not_what(caplog):
         logging.getLogger("any.library").exception("Could not read %s", error)
     finally:
         logging.setLogRecordFactory(factory)
-    assert "ValueError" in caplog.text and "test_guard.py" in caplog.text and value not in caplog.text
+    assert "ValueError" in caplog.text
+    assert "test_guard.py" in caplog.text
+    assert value not in caplog.text

@@ -42,7 +42,10 @@ def test_prior_knowledge_holds_in_every_learner_and_in_the_result(method):
         Runner(),
     )
     for dag in (run.dag, *run.first_graphs):
-        assert dag[b, a] and not dag[c, d] and not dag[late, 8:].any() and dag.sum(axis=0).max() <= 2
+        assert dag[b, a]
+        assert not dag[c, d]
+        assert not dag[late, 8:].any()
+        assert dag.sum(axis=0).max() <= 2
         assert nx.is_directed_acyclic_graph(nx.from_numpy_array(dag, create_using=nx.DiGraph))
 
 
@@ -85,7 +88,9 @@ def test_the_default_recovers_alarm_far_better_than_the_published_method(standar
     default, paper = (
         np.mean([recovery(s.discover(m, Runner()).dag, s.truth) for s in drawn], axis=0) for m in METHODS[:2]
     )
-    assert default[2] >= 0.90 and default[3] <= 4 and default[3] < paper[3] / 3
+    assert default[2] >= 0.90
+    assert default[3] <= 4
+    assert default[3] < paper[3] / 3
 
 
 @pytest.mark.parametrize("method", ["mindmerge", "paper"])

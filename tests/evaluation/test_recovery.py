@@ -14,15 +14,17 @@ from tests.oracles import SPRINKLER
 def test_a_sample_has_shuffled_columns_and_the_networks_frequencies():
     sample = draw_sample(SPRINKLER, 40_000, 1)
     at = {name: position for position, name in enumerate(sample.names)}
-    assert sample.names != list(SPRINKLER.nodes) and sample.truth[at["cloudy"], at["rain"]]
+    assert sample.names != list(SPRINKLER.nodes)
+    assert sample.truth[at["cloudy"], at["rain"]]
     assert sample.codes[at["rain"], sample.codes[at["cloudy"]] == 1].mean() == pytest.approx(0.8, abs=0.01)
 
 
 def test_the_sweep_at_the_papers_own_settings_equals_its_run():
-    experiment = run_experiment(random_network(10, 0), 500, range(3), Runner())
+    experiment = run_experiment("random", random_network(10, 0), 500, range(3), Runner())
     summary = summarise(experiment.scores)
     means = experiment.variations.groupby(["setting", "value"], sort=False)["f1"].mean()
-    assert set(summary.index) == set(METHODS) and summary["f1_rank"].is_monotonic_increasing
+    assert set(summary.index) == set(METHODS)
+    assert summary["f1_rank"].is_monotonic_increasing
     for own in (("threshold", 0.85), ("lambda1", 1.0), ("lambda2", 0.5), ("cycle_breaker", "cbamn")):
         assert means[own] == pytest.approx(summary.loc["paper", "f1"])
 
@@ -34,7 +36,8 @@ def test_the_printed_table_has_the_papers_figures():
         0.674,
         0.762,
     ]
-    assert len(printed("child", 500)) == 13 and printed("asia", 500).empty
+    assert len(printed("child", 500)) == 13
+    assert printed("asia", 500).empty
 
 
 def test_a_standard_network_comes_through_pgmpy_and_a_failed_download_is_explained(monkeypatch):

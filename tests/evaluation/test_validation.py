@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from mindmerge_core import InputError, MINDMerge, read_cohort
-from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.folds import make_folds
 from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.evaluation.schemes import COMPARATORS
 from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.model.scoring import outcome_risks
 from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.runner import Runner
@@ -21,11 +21,7 @@ from mindmerge_core.views.performance import verdict
 
 
 def recipe_of(table, method="mindmerge", resamples=6):
-    return Recipe(Cohort("here", type_columns(table)), Choices("aki"), Settings(method, resamples))
-
-
-def own(result):
-    return next(iter(result.models.values())).measures
+    return Recipe(cohort_from_frame(table, "here"), Choices("aki"), Settings(method, resamples))
 
 
 @pytest.mark.parametrize(("method", "n_noise"), [("mindmerge", 0), ("mindmerge", 200), ("paper", 200)])
@@ -39,16 +35,16 @@ def test_a_shuffled_outcome_gives_an_auc_of_a_half(patients, method, n_noise):
         shuffled = table.assign(aki=random.permutation(table["aki"])).join(
             noise.mask(random.random(noise.shape) < 0.3)
         )
-        aucs.append(own(validate(recipe_of(shuffled, method, 2), "cv", [], Runner()))["auc"].value)
+        aucs.append(validate(recipe_of(shuffled, method, 2), "cv", [], Runner()).measures["auc"].value)
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.035)
 
 
 @pytest.mark.parametrize(("name", "least"), [("icu2012", 0.705), ("hospital_a", 0.715), ("hospital_b", 0.68)])
 def test_the_real_cohorts_are_predicted_well_and_calibrated(data, name, least):
-    measures = own(
-        validate(recipe_of(read_cohort(data / "cohorts" / f"{name}.csv"), resamples=50), "cv", [], Runner())
-    )
-    assert measures["auc"].value >= least and 0.85 <= measures["calibration_slope"].value <= 1.15
+    recipe = recipe_of(read_cohort(data / "cohorts" / f"{name}.csv"), resamples=50)
+    measures = validate(recipe, "cv", [], Runner()).measures
+    assert measures["auc"].value >= least
+    assert 0.85 <= measures["calibration_slope"].value <= 1.15
 
 
 def test_every_comparator_runs_on_raw_values_and_a_loss_is_said():
@@ -59,15 +55,11 @@ def test_every_comparator_runs_on_raw_values_and_a_loss_is_said():
         {"first": first, "second": first + 0.3 * second, "aki": second + 0.3 * random.normal(size=500) > 0}
     )
     result = validate(recipe_of(table), "split", [*COMPARATORS, "bic"], Runner())
-    assert (
-        len(COMPARATORS) == 8
-        and list(result.models) == ["mindmerge", *COMPARATORS, "bic"]
-        and result.n_patients == 100
-    )
-    assert (
-        result.models["logistic"].measures["auc"].value > 0.9
-        and result.ranks["logistic"] < result.ranks["mindmerge"]
-    )
+    assert len(COMPARATORS) == 8
+    assert list(result.models) == ["mindmerge", *COMPARATORS, "bic"]
+    assert result.n_patients == 100
+    assert result.models["logistic"].measures["auc"].value > 0.9
+    assert result.ranks["logistic"] < result.ranks["mindmerge"]
     assert any("MINDMerge loses to" in line and "Logistic regression" in line for line in verdict(result))
 
 
@@ -92,10 +84,8 @@ def test_subgroups_divide_the_tested_patients_by_sex_age_and_site(patients):
     )
     groups = {(each.variable, each.group): each for each in result.subgroups}
     assert groups["Sex", "F"].n_events == len(patients.query("sex == 'F' and aki == 'yes'"))
-    assert (
-        groups["Age", "66–80"].n_patients == patients["age"].between(66, 80).sum()
-        and groups["Site", "West"].n_patients == 666
-    )
+    assert groups["Age", "66–80"].n_patients == patients["age"].between(66, 80).sum()
+    assert groups["Site", "West"].n_patients == 666
 
 
 @pytest.mark.parametrize(
@@ -119,7 +109,7 @@ def test_what_cannot_be_validated_gets_a_message(patients, change, scheme, cause
 def frozen(patients):
     recipe = recipe_of(patients)
     model = recipe.learn(Runner())
-    return lambda table: validate_external(recipe, model, Cohort("there", type_columns(table)), [], Runner())
+    return lambda table: validate_external(recipe, model, cohort_from_frame(table, "there"), [], Runner())
 
 
 def test_another_hospitals_names_units_and_gaps_are_found_and_its_risks_recalibrated(frozen):
@@ -127,14 +117,18 @@ def test_another_hospitals_names_units_and_gaps_are_found_and_its_risks_recalibr
     there = there[(there["aki"] == "no") | (there.index % 2 == 0)]
     plain = frozen(there.drop(columns="asthma"))[0]
     odd = there.drop(columns=["asthma", "bun", "aki"]).assign(
-        **{"Urea nitrogen (mmol/L)": there["bun"] / 2.801, "AKI": (there["aki"] == "yes") * 1}
+        **{"Urea nitrogen (mmol/L)": there["bun"] / 2.801, "AKI": (there["aki"] == "yes").astype(int)}
     )
     result, updated = frozen(odd)
     findings = {row["Variable"]: row["Finding"] for row in result.transfer.shifts}
-    assert own(result)["auc"].value == pytest.approx(own(plain)["auc"].value, abs=0.02)
-    assert findings["Age"] == "shifted" and findings["Asthma"].startswith("absent") and findings["Sex"] == ""
-    assert own(result)["calibration_intercept"].value == pytest.approx(np.log(0.5), abs=0.2)
-    assert updated.outcome_risks(there).mean() == pytest.approx((there["aki"] == "yes").mean(), abs=0.01)
+    assert result.measures["auc"].value == pytest.approx(plain.measures["auc"].value, abs=0.02)
+    assert findings["Age"] == "shifted"
+    assert findings["Asthma"].startswith("absent")
+    assert findings["Sex"] == ""
+    assert result.measures["calibration_intercept"].value == pytest.approx(np.log(0.5), abs=0.2)
+    assert outcome_risks(updated.network, there).mean() == pytest.approx(
+        (there["aki"] == "yes").mean(), abs=0.01
+    )
     assert result.transfer.recalibrated["calibration_slope"].value == pytest.approx(1, abs=0.01)
     assert {"Arc": "X-ray → Acute kidney injury", "Learned afresh": "recurs"} in result.transfer.arcs
 
@@ -174,16 +168,16 @@ def test_validate_writes_json_a_report_and_a_model_that_carries_the_result(comma
     models = json.loads(out)["models"]
     report = page.read_text()
     auc = models["mindmerge"]["auc"]
-    assert list(models) == ["mindmerge", "naive-bayes"] and models["mindmerge"]["auc_low"] < auc
-    assert (
-        MINDMerge.load(saved).model_.validated[0].auc == auc and f"AUC {auc:.2f}" in command("risk", saved)[1]
-    )
-    assert (
-        len(re.findall("<h2", report)) == 11
-        and f"{auc:.3f}" in report
-        and "For the author to complete" in report
-    )
-    assert "<script" not in report and "S00001" not in report and not re.search(r'(src|href)="', report)
+    assert list(models) == ["mindmerge", "naive-bayes"]
+    assert models["mindmerge"]["auc_low"] < auc
+    assert MINDMerge.load(saved).model_.validated[0].auc == auc
+    assert f"AUC {auc:.2f}" in command("risk", saved)[1]
+    assert len(re.findall("<h2", report)) == 11
+    assert f"{auc:.3f}" in report
+    assert "For the author to complete" in report
+    assert "<script" not in report
+    assert "S00001" not in report
+    assert not re.search(r'(src|href)="', report)
 
 
 def test_exact_copies_of_a_row_stay_in_one_fold_and_are_no_external_test(frozen, patients):

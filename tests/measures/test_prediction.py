@@ -61,7 +61,8 @@ def test_calibration_equals_statsmodels():
 
 def test_one_risk_for_everyone_has_no_slope():
     measures = prediction.flattened(prediction.risk_measures(EVENTS, np.full(800, 0.3)))
-    assert measures["auc"] == 0.5 and measures["calibration_slope"] is None
+    assert measures["auc"] == 0.5
+    assert measures["calibration_slope"] is None
 
 
 def test_hosmer_lemeshow_equals_pearsons_sum_over_deciles():

@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 from pgmpy.inference import VariableElimination
 
+from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.model.model import Model
+from mindmerge_core.model.scoring import score_patients
 from mindmerge_core.model.teaching import teaching_model, walkthrough
 from mindmerge_core.network.explanation import shapley_contributions, swings
 from mindmerge_core.network.inference import ImpossibleFindings, marginals, probability
@@ -23,7 +25,7 @@ def random_findings(seed, sets=True):
     network = random_network(8, seed)
     target, *others = (network.variables[n] for n in random.permutation(8))
     see = {
-        v.name: list(random.choice(v.states, 1 + sets * random.integers(2)))
+        v.name: list(random.choice(v.states, 1 + random.integers(2) if sets else 1))
         for v in others[: random.integers(5)]
     }
     do = {v.name: random.choice(v.states) for v in others[4 : 4 + random.integers(3)]}
@@ -82,7 +84,9 @@ def test_impossible_findings_get_a_message_and_no_number(standard):
     see = {"either": "yes", "lung": "no", "tub": "no"}
     with pytest.raises(ImpossibleFindings, match="can't occur together"):
         model.risk(see, target={"asia": "yes"})
-    scores = model.score(pd.DataFrame([see, {"lung": "no"}]), {"dysp": "yes"})
+    scores = score_patients(
+        model.network, Cohort("", pd.DataFrame([see, {"lung": "no"}])), {"dysp": "yes"}
+    ).table
     assert scores["risk"].isna().tolist() == [True, False]
     assert "can't occur together" in scores["note"][0]
 
@@ -109,7 +113,8 @@ def test_a_set_of_bands_conditions_on_all_of_them():
     query = make_query(network, {"bun": "abnormal"})
     low, _, high = chances = marginals(network, query.without_findings())["bun"]
     each = [teaching_model().risk({"bun": state}).value for state in ("low", "high")]
-    assert query.see["bun"].tolist() == [True, False, True] and chances.sum() == pytest.approx(1)
+    assert query.see["bun"].tolist() == [True, False, True]
+    assert chances.sum() == pytest.approx(1)
     assert probability(network, query) == pytest.approx((low * each[0] + high * each[1]) / (low + high))
 
 
@@ -138,7 +143,8 @@ def test_sampled_shares_still_add_up_and_repeat(patients):
     query = make_query(network, patients.drop(columns=["patient_id", "aki"]).dropna().iloc[0].to_dict())
     shares = shapley_contributions(network, query)
     change = probability(network, query) - probability(network, query.without_findings())
-    assert len(shares) == 19 and shares == shapley_contributions(network, query)
+    assert len(shares) == 19
+    assert shares == shapley_contributions(network, query)
     assert sum(share.change for share in shares) == pytest.approx(change, abs=1e-12)
     assert {share.name for share in shares if not share.is_redundant} == set(network.nodes["aki"].parents)
 
@@ -150,4 +156,5 @@ def test_swings_give_each_states_risk_and_the_mutual_information():
     test, noise = swings(network, make_query(network, target={"ill": "yes"}))
     assert test.risks == pytest.approx([0.1, 0.9])
     assert test.information == pytest.approx(1 + 0.1 * np.log2(0.1) + 0.9 * np.log2(0.9))
-    assert noise.information == pytest.approx(0) and noise.width == pytest.approx(0)
+    assert noise.information == pytest.approx(0)
+    assert noise.width == pytest.approx(0)

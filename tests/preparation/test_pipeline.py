@@ -8,7 +8,7 @@ from scipy.stats.contingency import odds_ratio
 from sklearn.ensemble import RandomForestClassifier
 
 from mindmerge_core import MINDMerge
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.comparison import compare_imputations
 from mindmerge_core.preparation.description import baseline_table, incidence_table
@@ -32,13 +32,14 @@ def test_imputation_keeps_observed_cells_and_a_relation_under_blanks_at_random()
     second = np.where(random.random(6000) < 0.85, first, 1 - first)
     blank = random.random(6000) < np.where(first, 0.7, 0.1)
     copies = impute(np.stack([first, np.where(blank, -1, second)]).astype(np.int8), {}, None, 0, Runner())
-    assert (copies[:, 1, ~blank] == second[~blank]).all() and (copies[0] != copies[1]).any()
+    assert (copies[:, 1, ~blank] == second[~blank]).all()
+    assert (copies[0] != copies[1]).any()
     assert (copies[:, 1, blank] == first[blank]).mean() == pytest.approx(0.85, abs=0.03)
 
 
 def test_predictive_mean_matching_keeps_a_distribution_better_than_averaging_does(patients):
-    cohort = type_columns(patients)
-    distances = compare_imputations(cohort, make_plan(cohort, Choices("aki")), 0, Runner()).loc["PaCO₂"]
+    cohort = cohort_from_frame(patients)
+    distances = compare_imputations(cohort.table, make_plan(cohort, Choices("aki")), 0, Runner()).loc["PaCO₂"]
     assert (
         distances["Predictive mean matching"]
         < 0.08
@@ -92,17 +93,19 @@ def test_prepare_prints_every_patient_in_order_with_no_blank_but_the_outcomes(co
         path := tmp_path / "c.csv", index=False
     )
     prepared = pd.read_csv(io.StringIO(command("prepare", path, "--outcome", "aki", "--method", "paper")[1]))
-    assert prepared["patient_id"].equals(patients["patient_id"]) and prepared.isna().sum().sum() == 3
-    assert prepared["aki"][:3].isna().all() and prepared["aki"][3:].equals(patients["aki"][3:])
+    assert prepared["patient_id"].equals(patients["patient_id"])
+    assert prepared.isna().sum().sum() == 3
+    assert prepared["aki"][:3].isna().all()
+    assert prepared["aki"][3:].equals(patients["aki"][3:])
     assert ((prepared["bun"] == "high (>20)") == (patients["bun"] > 20))[patients["bun"].notna()].all()
 
 
 def test_the_baseline_and_incidence_tables_equal_plain_counts(patients):
-    cohort = type_columns(patients)
+    cohort = cohort_from_frame(patients)
     events = patients["aki"] == "yes"
     plan = make_plan(cohort, Choices("aki"))
-    baseline = baseline_table(cohort, plan).set_index("Variable")
-    incidence = incidence_table(cohort, plan).set_index("Group")
+    baseline = baseline_table(cohort.table, plan).set_index("Variable")
+    incidence = incidence_table(cohort.table, plan).set_index("Group")
     assert baseline.loc["Age, years", "With the outcome"] == "{1:g} ({0:g} to {2:g})".format(
         *patients["age"][events].quantile([0.25, 0.5, 0.75])
     )

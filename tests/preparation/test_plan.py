@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mindmerge_core import InputError, MINDMerge, read_cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core import InputError, MINDMerge
+from mindmerge_core.cohort.frames import cohort_from_frame
+from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.plan import make_plan
@@ -16,7 +17,7 @@ AKI = np.random.default_rng(0).random(N) < 0.3
 
 
 def cohort(**columns):
-    return type_columns(
+    return cohort_from_frame(
         pd.DataFrame(
             {"aki": AKI, "ward": np.arange(N) % 3, **{k: np.resize(v, N) for k, v in columns.items()}}
         )
@@ -92,14 +93,14 @@ def test_a_range_that_differs_by_sex_needs_the_sex():
     ],
 )
 def test_other_units_get_converted_limits(name, values, normal, high):
-    assert band(name, values, normal, False).startswith("normal") and band(
-        name, values, high, False
-    ).startswith("high")
+    assert band(name, values, normal, False).startswith("normal")
+    assert band(name, values, high, False).startswith("high")
 
 
 def test_values_that_could_be_in_either_unit_get_no_clinical_limits_until_one_is_named():
     plan = planned(troponin_i=np.linspace(1, 9, 30))
-    assert "normal" not in plan.variables[2].bands.levels and "state the unit" in plan.notes[0]
+    assert "normal" not in plan.variables[2].bands.levels
+    assert "state the unit" in plan.notes[0]
     assert band("troponin_i", np.linspace(1, 9, 30), 5, units={"troponin_i": "ng/L"}).startswith("normal")
 
 
@@ -108,9 +109,9 @@ def test_new_patients_in_another_unit_are_converted_or_refused(fitted):
     assert fitted.predict_proba(in_mmol) == pytest.approx(
         fitted.predict_proba(pd.DataFrame({"bun": [10, 40]}))
     )
-    model = MINDMerge("aki", n_resamples=4).fit(cohort(creatinine=np.linspace(0.5, 3, 30)))
+    model = MINDMerge("aki", n_resamples=4).fit(cohort(creatinine=np.linspace(0.5, 3, 30)).table)
     with pytest.raises(InputError, match="look like µmol/L"):
-        model.predict_proba(cohort(creatinine=range(50, 200)))
+        model.predict_proba(cohort(creatinine=range(50, 200)).table)
 
 
 def test_impossible_values_are_missing_and_counted():
@@ -128,7 +129,8 @@ def test_impossible_values_are_missing_and_counted():
 
 def test_children_get_no_adult_ranges():
     plan = planned(age=range(1, 17), heart_rate=range(80, 160))
-    assert "normal" not in plan.variables[3].bands.levels and "under 18" in plan.notes[0]
+    assert "normal" not in plan.variables[3].bands.levels
+    assert "under 18" in plan.notes[0]
 
 
 def test_columns_that_are_no_predictors_are_set_aside_with_a_reason_and_can_be_taken_back():
@@ -140,7 +142,7 @@ def test_columns_that_are_no_predictors_are_set_aside_with_a_reason_and_can_be_t
         "constant": 1,
         "sparse": [1.0, 2.0, *[np.nan] * 9],
         "injury": np.where(AKI, "Y", "N"),
-        "aki_stage": AKI * (1 + np.arange(N) % 3),
+        "aki_stage": np.where(AKI, 1 + np.arange(N) % 3, 0),
         "follow_up_days": np.arange(N) % 50,
     }
     plan = planned(**columns)
@@ -162,7 +164,7 @@ def test_columns_that_are_no_predictors_are_set_aside_with_a_reason_and_can_be_t
 
 def test_the_heart_failure_cohorts_follow_up_time_is_set_aside(data):
     assert list(
-        make_plan(read_cohort(data / "cohorts" / "heart_failure.csv"), Choices("DEATH_EVENT")).set_aside
+        make_plan(load_cohort(data / "cohorts" / "heart_failure.csv"), Choices("DEATH_EVENT")).set_aside
     ) == ["time"]
 
 
@@ -179,10 +181,8 @@ def test_saved_limits_are_used_on_another_cohort_but_not_in_another_unit():
     )
     other = cohort(**{"Urea nitrogen": range(3, 90)})
     choices, notes = with_saved_bands(other, Choices("aki"), saved)
-    assert (
-        make_plan(other, choices).variables[2].states == ("≤20", "high (>20 to 40)", "high (>40)")
-        and "score" in notes[0]
-    )
+    assert make_plan(other, choices).variables[2].states == ("≤20", "high (>20 to 40)", "high (>40)")
+    assert "score" in notes[0]
     with pytest.raises(InputError, match="in mg/dL, but this cohort's values are in mmol/L"):
         with_saved_bands(cohort(**{"bun (mmol/L)": range(2, 30)}), Choices("aki"), saved)
     for content, cause in ((b"[]", "not a file of bands"), (json.dumps({"version": 2}).encode(), "newer")):

@@ -32,9 +32,8 @@ def test_the_landmark_design_counts_every_exclusion_and_death(long_file):
         *stay("unfollowed", {0: 1, 90: 1}),
     ]
     made = extract(long_file(rows), Design())
-    assert [count for _, count in made.flow] == [8, 1, 0, 1, 1, 1, 1] and "1 patient(s) died" in made.notes[
-        -1
-    ]
+    assert [count for _, count in made.flow] == [8, 1, 0, 1, 1, 1, 1]
+    assert "1 patient(s) died" in made.notes[-1]
     assert made.table[["stay_id", "bun", "ct", "aki"]].fillna(0).to_numpy().tolist() == [
         ["dies", 0, "no", 0],
         ["injured", 20, "no", 1],
@@ -81,7 +80,8 @@ def test_physionet_gives_the_patients_and_outcomes_of_the_reference_cohort(comma
         "extract", data / "physionet2012", "-o", tmp_path / "c.csv", "--criteria", "creatinine"
     )
     ours = read_cohort(tmp_path / "c.csv")
-    assert status == 0 and "949 excluded: AKI by hour 24" in err
+    assert status == 0
+    assert "949 excluded: AKI by hour 24" in err
     assert ours["stay_id"].tolist() == icu["record_id"].tolist()
     assert ours[["age", "sex", "gcs", "lactate", "aki"]].equals(icu[["age", "sex", "gcs", "lactate", "aki"]])
 

@@ -104,7 +104,7 @@ def test_urine_stages_equal_a_count_over_hourly_windows(hourly):
 
     rules = ((1, 6, 0.5), (2, 12, 0.5), (3, 24, 0.3), (3, 12, 0))
     charted = [end for end, volume in enumerate(hourly) if volume is not None]
-    expected = [max(stage * is_low(end, *rule) for stage, *rule in rules) for end in charted]
+    expected = [max((stage for stage, *rule in rules if is_low(end, *rule)), default=0) for end in charted]
     assert (
         urine_stages(
             as_track([(0, end * H, hourly[end]) for end in charted]), np.array([70.0])
@@ -118,10 +118,10 @@ def test_creatinine_onsets_equal_the_reference_for_all_4000_stays(command, data)
         io.StringIO(command("kdigo", data / "physionet2012" / "set-a.tar.gz", "--criteria", "creatinine")[1])
     )
     expected = pd.read_csv(data / "expected" / "physionet2012_set_a_creatinine_onset.csv")
-    assert list(ours) == ["stay_id", "onset_minute", "stage"] and len(ours) == 4000
-    assert ours["stay_id"].equals(expected["record_id"]) and ours["onset_minute"].equals(
-        expected["onset_minute"]
-    )
+    assert list(ours) == ["stay_id", "onset_minute", "stage"]
+    assert len(ours) == 4000
+    assert ours["stay_id"].equals(expected["record_id"])
+    assert ours["onset_minute"].equals(expected["onset_minute"])
 
 
 def test_rare_units_and_refused_dialysis_raise_no_stage_and_a_missing_weight_is_said(long_file):

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mindmerge_core import InputError
+from mindmerge_core.records import archives
 from mindmerge_core.records import long_file as long_reader
-from mindmerge_core.records import sources
 from mindmerge_core.records.sources import read_records
 
 DATED = "stay,time,variable,value"
@@ -99,7 +99,8 @@ a,p1,2024-03-02 12:00,Na,150,"""
     assert events(records, "creatinine") == [("a", -60, pytest.approx(1)), ("a", 60, 1.5)]
     assert events(records, "sodium") == [("a", 60, 140)]
     assert records.stays.iloc[0][["patient_id", "sex", "end", "death"]].tolist() == ["p1", "F", 1440, 1440]
-    assert "1 event(s) after the end" in records.notes[0] and "ph 1" in records.notes[1]
+    assert "1 event(s) after the end" in records.notes[0]
+    assert "ph 1" in records.notes[1]
 
 
 @settings(max_examples=25)
@@ -134,9 +135,8 @@ def test_eicu_equals_a_plain_reading_of_its_tables(source, data):
     assert (records.stays["age"] == 90).sum() == (patients["age"] == "> 89").sum() > 0
     assert records.stays["death"].count() == patients.filter(like="status").eq("Expired").any(axis=1).sum()
     assert {"hypertension", "diabetes", "pulmonary_disease", "stroke"} <= set(records.stays)
-    assert {"urine", "sbp", "xray", "ct", "mech_vent"} <= set(records.tracks) and records.tracks[
-        "height"
-    ].value.min() >= 100
+    assert {"urine", "sbp", "xray", "ct", "mech_vent"} <= set(records.tracks)
+    assert records.tracks["height"].value.min() >= 100
 
 
 @pytest.mark.parametrize(
@@ -158,13 +158,10 @@ def test_mimic_equals_a_plain_reading_of_its_tables(source, data, name, stays, l
     is_after_death = joined["charttime"] > joined["hadm_id_y"].map(admissions["deathtime"])
     inside = joined[(since >= pd.Timedelta(days=-7)) & (until <= pd.Timedelta(0)) & ~is_after_death]
     records = source(name)
-    assert (
-        sorted(records.tracks["bun"].value) == sorted(inside["valuenum"]) and inside["hadm_id_x"].isna().any()
-    )
-    assert (
-        records.stays["age"].between(17, 90).all()
-        and 0.4 < (records.stays["hypertension"] == "yes").mean() < 0.8
-    )
+    assert sorted(records.tracks["bun"].value) == sorted(inside["valuenum"])
+    assert inside["hadm_id_x"].isna().any()
+    assert records.stays["age"].between(17, 90).all()
+    assert 0.4 < (records.stays["hypertension"] == "yes").mean() < 0.8
 
 
 def test_the_vital_sign_tables_of_the_full_databases_are_read(data, source, tmp_path):
@@ -187,8 +184,9 @@ def test_an_archive_is_read_inside_its_scratch_folder_and_within_its_limit(tmp_p
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
         archive.writestr("../../events.csv", "stay,minute,variable,value\na,0,bun,9\n")
         archive.writestr("__MACOSX/._events.csv", "junk")
-    assert events(read_records(path), "bun") == [("a", 0, 9)] and list(tmp_path.iterdir()) == [path]
-    monkeypatch.setattr(sources, "MAX_UNPACKED", 10)
+    assert events(read_records(path), "bun") == [("a", 0, 9)]
+    assert list(tmp_path.iterdir()) == [path]
+    monkeypatch.setattr(archives, "MAX_UNPACKED", 10)
     with pytest.raises(InputError, match="unpacks to over"):
         read_records(path)
 
@@ -210,7 +208,8 @@ def test_download_fetches_each_file_whole_or_says_why_not(command, mirror, data,
 
     assert "not found" in download()[2]
     (mirror / "set-a.tar.gz").write_text("<html>Please sign in")
-    assert "sign-in page" in download()[2] and not list((tmp_path / "got").glob("*"))
+    assert "sign-in page" in download()[2]
+    assert not list((tmp_path / "got").glob("*"))
     shutil.copytree(data / "physionet2012", mirror, dirs_exist_ok=True)
     assert download()[0] == 0
     assert all((tmp_path / "got" / file.name).read_bytes() == file.read_bytes() for file in mirror.iterdir())

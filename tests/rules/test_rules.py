@@ -34,13 +34,12 @@ def brute_force(counts, events, patient, times, without):
                 elsewhere = (
                     Fraction(int(events[outside].sum()), int(outside.sum())) if outside.any() else None
                 )
-                ratio = (
-                    0
-                    if elsewhere is None
-                    else Fraction(hits, int(inside.sum())) / elsewhere
-                    if elsewhere
-                    else inf
-                )
+                if elsewhere is None:
+                    ratio = 0
+                elif elsewhere == 0:
+                    ratio = inf
+                else:
+                    ratio = Fraction(hits, int(inside.sum())) / elsewhere
                 rules[sum(1 << bit for bit in bits)] = (
                     int(inside.sum()),
                     hits,
@@ -131,16 +130,22 @@ def test_a_planted_rule_is_recovered_among_other_findings(example, findings, cha
     words = set(example.explain(findings).findings)
     assert set(answer.rules["rule"][0].split(" and ")) >= words
     planted = answer.rules[[set(rule.split(" and ")) == words for rule in answer.rules["rule"]]]
-    assert planted["confidence"].item() == pytest.approx(chance, abs=0.05) and planted["ratio"].item() > 5
-    assert len(answer.rules) + sum(answer.drop_counts.values()) == 15 and answer.risk.low > chance / 3
+    assert planted["confidence"].item() == pytest.approx(chance, abs=0.05)
+    assert planted["ratio"].item() > 5
+    assert len(answer.rules) + sum(answer.drop_counts.values()) == 15
+    assert answer.risk.low > chance / 3
 
 
 def test_with_no_rule_the_answer_is_the_base_rate(example, command):
-    assert example.explain({}).risk.value == example.windows_.events.mean()
+    assert (
+        example.explain({}).risk.value
+        == make_windows(read_records("example:rules"), RuleSettings()).events.mean()
+    )
     answer = json.loads(
         command("rules", "example:rules", "--outcome", "death", "--finding", "sodium high=2", "--json")[1]
     )
-    assert answer["risk"] == answer["base_rate"] and "No rule applies" in answer["basis"]
+    assert answer["risk"] == answer["base_rate"]
+    assert "No rule applies" in answer["basis"]
 
 
 def test_a_stay_is_no_evidence_for_itself(long_file):
@@ -152,12 +157,14 @@ def test_a_stay_is_no_evidence_for_itself(long_file):
     rules = LabRules().fit(long_file([*others, ("only", H, "lactate", 9), ("only", 8 * H, "death", "")]))
     assert rules.explain({"lactate high": 1}).uncalibrated["cba"] == 1
     own = rules.explain_stay("only", 6)
-    assert own.findings == ["Lactate high"] and np.isnan(own.uncalibrated["cba"])
+    assert own.findings == ["Lactate high"]
+    assert np.isnan(own.uncalibrated["cba"])
 
 
-def test_the_recalibrated_risk_beats_the_base_rate_on_held_out_stays(example):
-    result = evaluate_held_out(example, example.records_, Runner())
-    assert result.measures["brier"].value < result.base_rate_brier and result.measures["auc"].value > 0.8
+def test_the_recalibrated_risk_beats_the_base_rate_on_held_out_stays():
+    result = evaluate_held_out(read_records("example:rules"), RuleSettings(), Runner())
+    assert result.measures["brier"].value < result.base_rate_brier
+    assert result.measures["auc"].value > 0.8
     assert set(result.methods["method"]) == {"shown", "causality", "confidence", "cba"}
 
 
@@ -169,7 +176,8 @@ def test_rules_from_set_a_are_calibrated_on_set_b(source, settings):
         .evaluate(source("physionet2012/set-b.tar.gz"))
         .as_json()
     )
-    assert result["brier"] < result["base_rate_brier"] and 0.8 <= result["calibration_slope"] <= 1.2
+    assert result["brier"] < result["base_rate_brier"]
+    assert 0.8 <= result["calibration_slope"] <= 1.2
 
 
 def test_a_six_hour_death_horizon_is_refused_where_deaths_are_known_to_the_day(source):
@@ -180,4 +188,5 @@ def test_a_six_hour_death_horizon_is_refused_where_deaths_are_known_to_the_day(s
 @pytest.mark.parametrize("name", ["eicu-demo", "mimic3-demo", "mimic4-demo"])
 def test_the_demos_few_deaths_are_only_reported(command, data, name):
     status, out, _ = command("rules", data / name, "--outcome", "death")
-    assert status == 0 and "too few to judge by" in out
+    assert status == 0
+    assert "too few to judge by" in out

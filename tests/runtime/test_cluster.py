@@ -9,8 +9,7 @@ from distributed import Client
 
 from benchmarks.serving import free_port, wait_for_port
 from mindmerge_core import InputError, MINDMerge
-from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.internal import validate
@@ -48,12 +47,14 @@ def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patient
     pack = Samples.__reduce__
     monkeypatch.setattr(Samples, "__reduce__", lambda self: sent.append(1) or pack(self))
     remote = MINDMerge("aki", n_resamples=20, scheduler=dask[0]).fit(patients)
-    assert remote.arcs_.equals(fitted.arcs_) and remote.risk() == fitted.risk() and sent == [1]
+    assert remote.arcs_.equals(fitted.arcs_)
+    assert remote.risk() == fitted.risk()
+    assert sent == [1]
 
 
 def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
     address, workers = dask
-    recipe = Recipe(Cohort("c", type_columns(patients)), Choices("aki"), Settings(resamples=20))
+    recipe = Recipe(cohort_from_frame(patients, "c"), Choices("aki"), Settings(resamples=20))
     runner = Runner(scheduler=address)
     killed_at = []
 
@@ -67,7 +68,8 @@ def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
     remote, local = (
         validate(recipe, "cv", [], each).as_json()["models"]["mindmerge"] for each in (runner, Runner())
     )
-    assert remote == pytest.approx(local) and killed_at[0] < 5
+    assert remote == pytest.approx(local)
+    assert killed_at[0] < 5
 
 
 def test_a_cluster_that_is_not_there_gets_a_message(monkeypatch):

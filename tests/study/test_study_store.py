@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from mindmerge_core import InputError, MINDMerge, read_records
 from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.formats.exchange import write_bif, write_xmlbif
@@ -45,7 +45,7 @@ def recipe(patients):
     )
     choices = Choices("aki", exclude=("ct",), limits={"bmi": (20.0, 30.0)})
     return Recipe(
-        Cohort("Pilot", type_columns(odd)),
+        cohort_from_frame(odd, "Pilot"),
         choices,
         Settings(resamples=4),
         Knowledge(required=(("age", "stroke"),)),
@@ -73,11 +73,10 @@ def test_a_saved_model_gives_the_same_answers_and_holds_rows_only_on_request(fit
     for own in (fitted.model_, model):
         copy = parse_model(model_bytes(own), "m.mindmerge")
         assert vars(copy.risk({"age": 68})) == pytest.approx(vars(own.risk({"age": 68})), abs=1e-12)
-        assert copy.network.variables == own.network.variables and copy.arcs.equals(own.arcs)
-    assert (
-        parse_recipe(model_bytes(model), "m") is None
-        and "cohort.parquet" not in zipfile.ZipFile(io.BytesIO(model_bytes(model))).namelist()
-    )
+        assert copy.network.variables == own.network.variables
+        assert copy.arcs.equals(own.arcs)
+    assert parse_recipe(model_bytes(model), "m") is None
+    assert "cohort.parquet" not in zipfile.ZipFile(io.BytesIO(model_bytes(model))).namelist()
     restored = parse_recipe(model_bytes(model, recipe), "m")
     pd.testing.assert_frame_equal(restored.cohort.table, recipe.cohort.table)
     assert (restored.choices, restored.settings, restored.knowledge) == (
@@ -94,11 +93,13 @@ def test_a_model_and_a_study_of_format_1_open_whole(store):
     entry = study.entries[LEARNED]
     for model in (MINDMerge.load(DATA / "format_1.mindmerge").model_, entry.model):
         assert vars(model.risk({"age": 68, "bun": 34})) == pytest.approx(expected["risk"], abs=1e-9)
-        assert len(model.arcs) == expected["n_arcs"] and model.validated[0].auc == expected["auc"]
-    assert len(parse_recipe(FORMAT_1, "m").cohort.table) == len(
-        study.recipe.cohort.table
-    ) == 300 and not study.is_stale(entry)
-    assert list(entry.saved) == ["Old"] and len(entry.validations) == 1 and study.records.n_events == 2
+        assert len(model.arcs) == expected["n_arcs"]
+        assert model.validated[0].auc == expected["auc"]
+    assert len(parse_recipe(FORMAT_1, "m").cohort.table) == len(study.recipe.cohort.table) == 300
+    assert not study.is_stale(entry)
+    assert list(entry.saved) == ["Old"]
+    assert len(entry.validations) == 1
+    assert study.records.n_events == 2
 
 
 def with_manifest(**changes):
@@ -151,11 +152,12 @@ def test_a_study_comes_back_whole_from_a_private_folder(store, study, recipe):
     study.entries[LEARNED].record(result)
     copy = store.open(store.save(study, None, "Pilot").id)[0]
     entry = copy.entries[LEARNED]
-    assert entry.saved == study.entries[LEARNED].saved and not copy.is_stale(entry) and entry.model.validated
+    assert entry.saved == study.entries[LEARNED].saved
+    assert not copy.is_stale(entry)
+    assert entry.model.validated
     assert entry.validations[result.description].as_json() == result.as_json()
-    assert copy.recipe.plan.variables == recipe.plan.variables and copy.records.stays.equals(
-        study.records.stays
-    )
+    assert copy.recipe.plan.variables == recipe.plan.variables
+    assert copy.records.stays.equals(study.records.stays)
     assert (copy.records.tracks["bun"].value == study.records.tracks["bun"].value).all()
     assert store.folder.stat().st_mode & 0o077 == 0
 
@@ -189,7 +191,8 @@ def test_a_full_disk_leaves_the_last_good_version(store, study):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
-    assert store.open(saved.id)[0].records is None and store.open(store.save(study, saved, "").id)[0].records
+    assert store.open(saved.id)[0].records is None
+    assert store.open(store.save(study, saved, "").id)[0].records
 
 
 SAVING_FOR_EVER = """

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.state.page_state import UsedBands
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, notes, uploader
 from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
@@ -19,7 +20,6 @@ from mindmerge_core.variables.variable import Variable
 
 def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
     by_name = {variable.name: variable for variable in measured}
-    choices = recipe.choices
     name = st.selectbox(
         "Measurement",
         by_name,
@@ -27,13 +27,12 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
         key=f"edited {recipe.cohort.key}",
         width=320,
     )
-    variable = by_name[name]
-    assert variable.bands
-    concept = concepts().get(variable.concept or "")
-    units = list(
-        dict.fromkeys([variable.bands.unit, *(unit.names[0] for unit in (concept.units if concept else ()))])
-    )
-    written = "; ".join(f"{cut.value:.10g}" for cut in variable.bands.cuts)
+    bands = by_name[name].bands
+    assert bands
+    concept = concepts().get(by_name[name].concept or "")
+    known_units = [unit.names[0] for unit in concept.units] if concept else []
+    units = list(dict.fromkeys([bands.unit, *known_units]))
+    written = "; ".join(f"{cut.value:.10g}" for cut in bands.cuts)
     with (
         st.form(f"limits {recipe.cohort.key} {name} {written}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -47,17 +46,22 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
         )
         is_applied = st.form_submit_button("Apply")
         is_reset = st.form_submit_button("Back to the default")
-    limits = {key: own for key, own in choices.limits.items() if key != name}
-    stated = {key: own for key, own in choices.units.items() if key != name}
+    if not (is_applied or is_reset):
+        return
+    limits = dict(recipe.choices.limits)
+    stated_units = dict(recipe.choices.units)
+    limits.pop(name, None)
     with attempt():
         if is_reset:
-            _adopt(recipe, replace(choices, limits=limits, units=stated))
-        elif is_applied:
+            stated_units.pop(name, None)
+        else:
+            is_converted = unit != bands.unit
+            if is_converted:
+                stated_units[name] = unit
             # Limits that were not touched follow a new unit.
-            is_converted = unit != variable.bands.unit
-            own_limits = {} if is_converted and text == written else {name: parse_limits(text)}
-            units_now = {**choices.units, name: unit} if is_converted else choices.units
-            _adopt(recipe, replace(choices, limits={**limits, **own_limits}, units=units_now))
+            if text != written or not is_converted:
+                limits[name] = parse_limits(text)
+        _adopt(recipe, replace(recipe.choices, limits=limits, units=stated_units))
 
 
 def saved_bands(recipe: Recipe) -> None:
@@ -68,13 +72,15 @@ def saved_bands(recipe: Recipe) -> None:
         disabled=not recipe.plan.own_limits,
     )
     file = uploader("Limits saved earlier", [".json"])
-    results = work().results
-    if file and results.get("bands file", (None,))[0] != file.file_id:
-        choices, remarks = with_saved_bands(recipe.cohort.table, recipe.choices, file.getvalue())
-        results["bands file"] = file.file_id, remarks
+    if file is None:
+        return
+    pages = work().pages
+    if pages.used_bands and pages.used_bands.file_id == file.file_id:
+        notes(pages.used_bands.notes)
+    else:
+        choices, remarks = with_saved_bands(recipe.cohort, recipe.choices, file.getvalue())
+        pages.used_bands = UsedBands(file.file_id, remarks)
         _adopt(recipe, choices)
-    elif file:
-        notes(results["bands file"][1])
 
 
 def _adopt(recipe: Recipe, choices: Choices) -> None:

@@ -20,7 +20,7 @@ from mindmerge_core.views.tables import column_roles
 def outcome_panel(recipe: Recipe) -> None:
     choices = recipe.choices
     key = recipe.cohort.key
-    candidates = work().remembered("outcomes", key, lambda: outcome_candidates(recipe.cohort.table))
+    candidates = work().cache.get("outcomes", key, lambda: outcome_candidates(recipe.cohort.table))
     try:
         event = recipe.plan.outcome and recipe.plan.outcome.event
     except InputError:
@@ -29,9 +29,9 @@ def outcome_panel(recipe: Recipe) -> None:
         bound(
             st.selectbox,
             "Outcome",
-            choices.outcome,
-            lambda name: choose(outcome=name, event=None),
-            f"outcome {key}",
+            value=choices.outcome,
+            store=lambda name: choose(outcome=name, event=None),
+            key=f"outcome {key}",
             options=list(candidates),
             index=None,
             placeholder="none: just the graph",
@@ -41,9 +41,9 @@ def outcome_panel(recipe: Recipe) -> None:
         bound(
             st.selectbox,
             "It happened when the value is",
-            event,
-            lambda state: choose(event=state),
-            f"event {key} {choices.outcome}",
+            value=event,
+            store=lambda state: choose(event=state),
+            key=f"event {key} {choices.outcome}",
             options=candidates[choices.outcome],
             index=None,
         )
@@ -55,9 +55,9 @@ def outcome_panel(recipe: Recipe) -> None:
             bound(
                 st.text_input,
                 f"{label}, shown with every risk",
-                getattr(choices, name),
-                partial(_choose_one, name),
-                f"{name} {key}",
+                value=getattr(choices, name),
+                store=partial(_choose_one, name),
+                key=f"{name} {key}",
                 placeholder=f"such as: {example}",
             )
 
@@ -74,9 +74,9 @@ def columns_panel(recipe: Recipe, plan: Plan | None) -> None:
                 "Undo my choices of columns", on_click=lambda: choose(include=(), exclude=(), read_as={})
             )
         return
-    readings: dict[Any, str] = {NUMBER: "A number, in thirds", CATEGORY: "Categories"} | {
-        c.key: c.label for c in sorted(concepts().values(), key=lambda c: c.label)
-    }
+    readings: dict[Any, str] = {NUMBER: "A number, in thirds", CATEGORY: "Categories"}
+    for concept in sorted(concepts().values(), key=lambda concept: concept.label):
+        readings[concept.key] = concept.label
     roles = column_roles(recipe.cohort.table, plan)
     roles.insert(
         3, "Change to", pd.Series([choices.read_as.get(name) for name in roles["Column"]], dtype="str")
@@ -91,16 +91,17 @@ def columns_panel(recipe: Recipe, plan: Plan | None) -> None:
         units = dict(choices.units)
         for row, edit in st.session_state[key]["edited_rows"].items():
             name = roles["Column"][row]
-            used |= {name: edit["Use"]} if "Use" in edit else {}
+            if "Use" in edit:
+                used[name] = edit["Use"]
             if "Change to" in edit:
                 read_as[name] = edit["Change to"]
                 limits.pop(name, None)
                 units.pop(name, None)
-        include, exclude = (tuple(name for name in used if used[name] == side) for side in (True, False))
+
         choose(
-            include=include,
-            exclude=exclude,
-            read_as={n: own for n, own in read_as.items() if own},
+            include=tuple(name for name in used if used[name]),
+            exclude=tuple(name for name in used if not used[name]),
+            read_as={name: reading for name, reading in read_as.items() if reading},
             limits=limits,
             units=units,
         )

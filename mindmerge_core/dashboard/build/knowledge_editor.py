@@ -24,9 +24,9 @@ def knowledge_editor(variables: Sequence[Variable], knowledge: Knowledge, store:
     bound(
         limit,
         "Most parents of any variable",
-        knowledge.max_parents,
-        lambda n: store(replace(knowledge, max_parents=n)),
-        f"parents {key}",
+        value=knowledge.max_parents,
+        store=lambda n: store(replace(knowledge, max_parents=n)),
+        key=f"parents {key}",
     )
 
 
@@ -41,13 +41,13 @@ def _tiers(labels: dict[str, str], knowledge: Knowledge, store: Store, key: str)
     quiet("Tiers put variables in order of time: no arc goes from a later tier to an earlier one.")
     shown = [*map(list, knowledge.tiers), []]
     for number, tier in enumerate(shown):
-        label = f"Tier {number + 1}" + " (earliest)" * (number == 0)
+        label = "Tier 1 (earliest)" if number == 0 else f"Tier {number + 1}"
         bound(
             st.multiselect,
             label,
-            tier,
-            partial(put, number),
-            f"tier {number} {key}",
+            value=tier,
+            store=partial(put, number),
+            key=f"tier {number} {key}",
             options=labels,
             format_func=labels.get,
         )
@@ -58,9 +58,11 @@ def _arcs(labels: dict[str, str], knowledge: Knowledge, store: Store, key: str) 
         store(edited(knowledge, edit, arc))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        source, target = (
-            st.selectbox(end, labels, None, labels.__getitem__, f"{end} {key}")
-            for end in ("Arc from", "Arc to")
+        source = st.selectbox(
+            "Arc from", labels, index=None, format_func=labels.__getitem__, key=f"Arc from {key}"
+        )
+        target = st.selectbox(
+            "Arc to", labels, index=None, format_func=labels.__getitem__, key=f"Arc to {key}"
         )
         for edit in ("forbid", "require"):
             st.button(
@@ -74,5 +76,10 @@ def _arcs(labels: dict[str, str], knowledge: Knowledge, store: Store, key: str) 
             for arc in arcs:
                 text = plain(f"{word}: {labels[arc[0]]} → {labels[arc[1]]}")
                 st.button(
-                    text, f"{word} {arc}", "Withdraw this", apply, ("release", arc), icon=":material/close:"
+                    text,
+                    key=f"{word} {arc}",
+                    help="Withdraw this",
+                    on_click=apply,
+                    args=("release", arc),
+                    icon=":material/close:",
                 )

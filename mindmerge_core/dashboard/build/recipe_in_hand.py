@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import next_step
+from mindmerge_core.dashboard.widgets import next_step, paragraph
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import COHORT_NAME, teaching_cohort, teaching_model
 from mindmerge_core.preparation.choices import Choices
@@ -25,7 +25,7 @@ def begin(cohort: Cohort, choices: Choices | None = None) -> None:
 def begin_with_example() -> None:
     model = teaching_model()
     outcome = model.describe_target()
-    cohort = Cohort(COHORT_NAME, type_columns(teaching_cohort()), model.credit, synthetic=True)
+    cohort = replace(cohort_from_frame(teaching_cohort(), COHORT_NAME), credit=model.credit, synthetic=True)
     begin(cohort, Choices(outcome.name, window=outcome.window, population=outcome.population))
 
 
@@ -45,8 +45,9 @@ def choose(**choices: Any) -> None:
 
 
 def recipe_or_directions() -> Recipe | None:
-    if (recipe := work().study.recipe) is None:
-        st.write("There is no cohort yet.")
+    recipe = work().study.recipe
+    if recipe is None:
+        paragraph("There is no cohort yet.")
         next_step("cohort", "Upload one on the Cohort page")
         example_button()
     return recipe

@@ -25,9 +25,9 @@ def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> No
         bound(
             widget,
             label,
-            getattr(settings, name),
-            lambda value: store(replace(settings, **{name: value})),
-            f"setting {name} {settings.method}",
+            value=getattr(settings, name),
+            store=lambda value: store(replace(settings, **{name: value})),
+            key=f"setting {name} {settings.method}",
             **options,
         )
 
@@ -35,9 +35,9 @@ def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> No
     bound(
         st.selectbox,
         "Method",
-        settings.method,
-        lambda name: store(replace(settings, method=name, threshold=None)),
-        "method",
+        value=settings.method,
+        store=lambda name: store(replace(settings, method=name, threshold=None)),
+        key="method",
         options=METHODS,
         format_func=method_name,
     )
@@ -45,7 +45,7 @@ def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> No
         edit(st.number_input, "Resamples", "resamples", min_value=1, max_value=MAX_RESAMPLES)
     if settings.has_threshold:
         usual = replace(settings, threshold=None).cutoff
-        top = 1.0 if settings.method == "mindmerge" else 100.0
+        top = 1.0 if settings.thresholds_credibility else 100.0
         edit(
             partial(st.number_input, value=None),
             "Threshold θ",
@@ -78,9 +78,9 @@ def selection_editor(recipe: Recipe) -> None:
     bound(
         st.toggle,
         "Select variables",
-        selects,
-        lambda on: change(settings=replace(settings, select=on)),
-        "select",
+        value=selects,
+        store=lambda on: change(settings=replace(settings, select=on)),
+        key="select",
     )
     labels = {
         variable.name: variable.label
@@ -91,9 +91,9 @@ def selection_editor(recipe: Recipe) -> None:
     bound(
         st.multiselect,
         "Also keep, such as known confounders",
-        pinned,
-        lambda names: choose(pinned=tuple(names)),
-        f"pinned {recipe.cohort.key}",
+        value=pinned,
+        store=lambda names: choose(pinned=tuple(names)),
+        key=f"pinned {recipe.cohort.key}",
         options=labels,
         format_func=labels.get,
         disabled=not selects,

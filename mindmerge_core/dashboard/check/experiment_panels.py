@@ -1,7 +1,5 @@
 """The results of a recovery experiment."""
 
-from typing import NamedTuple
-
 import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
@@ -11,26 +9,20 @@ from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_na
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.evaluation.recovery import SWEEPS, Experiment, printed, summarise
 from mindmerge_core.measures.graphs import recovery
-from mindmerge_core.network.network import Network
 from mindmerge_core.views.figures import sensitivity_lines, similarity_map
-from mindmerge_core.views.graph import Arc, graph_data
+from mindmerge_core.views.graph import DrawnArc, graph_data
 from mindmerge_core.views.recovery import over_truth, results_table, stages
 
 _SYMBOLS = {"threshold": "θ", "lambda1": "λ₁", "lambda2": "λ₂"}
 
 
-class Finished(NamedTuple):
-    name: str
-    network: Network
-    experiment: Experiment
-
-    def draw(self, arcs: list[Arc], key: str) -> None:
-        show_graph(graph_data(self.network.variables, arcs, self.network.graph.edges), key)
+def _draw(experiment: Experiment, arcs: list[DrawnArc], key: str) -> None:
+    show_graph(graph_data(experiment.network.variables, arcs, experiment.network.graph.edges), key)
 
 
-def _methods(done: Finished) -> None:
-    summary = summarise(done.experiment.scores)
-    in_paper = printed(done.name, done.experiment.first.codes.shape[1])
+def _methods(experiment: Experiment) -> None:
+    summary = summarise(experiment.scores)
+    in_paper = printed(experiment.name, experiment.first.codes.shape[1])
     frame_as_text(results_table(summary, [method_name(method) for method in summary.index], in_paper))
     quiet(
         "An arc counts only with the right direction. Methods of one Scott-Knott ESD rank differ negligibly."
@@ -39,54 +31,52 @@ def _methods(done: Finished) -> None:
         quiet(
             "The printed values are Table 2 of Zhang et al. 2024. Reruns on bnlearn also fall short of them."
         )
-    download("Download every score", lambda: done.experiment.scores.to_csv(index=False), "recovery.csv")
+    download("Download every score", lambda: experiment.scores.to_csv(index=False), "recovery.csv")
 
 
-def _graph(done: Finished) -> None:
-    sample = done.experiment.first
+def _graph(experiment: Experiment) -> None:
+    sample = experiment.first
     with st.container(key="inline-method", horizontal=True, vertical_alignment="center"):
-        dag = done.experiment.first_runs[
-            st.selectbox("Method", METHODS, format_func=method_name, width=380)
-        ].dag
+        method = st.selectbox("Method", METHODS, format_func=method_name, width=380)
+        dag = experiment.first_runs[method].dag
         score = recovery(dag, sample.truth)
         quiet(
             f"On the first sample: F1 {score.f1:.2f}, recall {score.recall:.2f}, "
             f"CPDAG distance {score.cpdag_distance}."
         )
-    done.draw(over_truth(sample.names, dag, sample.truth), "over truth")
+    _draw(experiment, over_truth(sample.names, dag, sample.truth), "over truth")
 
 
-def _steps(done: Finished) -> None:
+def _steps(experiment: Experiment) -> None:
     with st.container(key="inline-steps", horizontal=True):
         method = st.selectbox("Method", ("paper", "mindmerge"), format_func=method_name, width=290)
-        steps = stages(done.experiment.first.names, done.experiment.first_runs[method], method)
-        step = steps[
-            st.segmented_control(
-                "Step", steps, default=next(iter(steps)), required=True, label_visibility="collapsed"
-            )
-        ]
+        steps = stages(experiment.first.names, experiment.first_runs[method], method)
+        name = st.segmented_control(
+            "Step", steps, default=next(iter(steps)), required=True, label_visibility="collapsed"
+        )
+    step = steps[name]
     quiet(step.text)
-    done.draw(step.arcs, "steps")
+    _draw(experiment, step.arcs, "steps")
 
 
-def _similarity(done: Finished) -> None:
+def _similarity(experiment: Experiment) -> None:
     quiet(
         "The cosine similarity of the learners' graphs. Fusion gains most from learners that err differently."
     )
     with st.container(width=620):
-        chart(similarity_map(done.experiment.similarity), "similarity")
+        chart(similarity_map(experiment.similarity), "similarity")
 
 
-def _sensitivity(done: Finished) -> None:
+def _sensitivity(experiment: Experiment) -> None:
     quiet("The published method with one setting changed. Its own are θ = 0.85, λ₁ = 1 and λ₂ = 0.5.")
-    means = done.experiment.variations.groupby(["setting", "value"], sort=False)[["f1", "recall"]].mean()
+    means = experiment.variations.groupby(["setting", "value"], sort=False)[["f1", "recall"]].mean()
     for column, setting in zip(st.columns(len(SWEEPS)), SWEEPS, strict=True):
         with column:
             chart(sensitivity_lines(means.xs(setting), _SYMBOLS[setting]), setting)
 
 
-def _cycle_breakers(done: Finished) -> None:
-    variations = done.experiment.variations
+def _cycle_breakers(experiment: Experiment) -> None:
+    variations = experiment.variations
     summary = summarise(variations[variations["setting"] == "cycle_breaker"], by="value")
     frame_as_text(results_table(summary, [CYCLE_BREAKER_NAMES[name] for name in summary.index]))
     quiet(
@@ -95,7 +85,7 @@ def _cycle_breakers(done: Finished) -> None:
     )
 
 
-def experiment_panels(done: Finished) -> None:
+def experiment_panels(experiment: Experiment) -> None:
     panels = {
         "All methods": _methods,
         "Learned over true": _graph,
@@ -104,4 +94,4 @@ def experiment_panels(done: Finished) -> None:
         "Sensitivity": _sensitivity,
         "Cycle breakers": _cycle_breakers,
     }
-    show_tabs(panels, "experiment", done)
+    show_tabs(panels, "experiment", experiment)

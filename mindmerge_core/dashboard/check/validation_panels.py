@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, quiet, show_tabs
+from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, quiet, show, show_tabs
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import RECALIBRATED
@@ -17,7 +17,8 @@ def summary(result: Validation) -> None:
     left, right = st.columns([1, 1.3], gap="large")
     with left:
         notes(performance.verdict(result))
-    right.html(performance.forest_plot(result))
+    with right:
+        show(performance.forest_plot(result))
 
 
 def validation_panels(entry: Entry, result: Validation) -> None:
@@ -68,11 +69,9 @@ def _recalibration(entry: Entry, result: Validation, transfer: Transfer) -> None
         "It fixes the level of the risks, and hardly changes their order."
     )
     updated = entry.recalibrated
-    if (
-        updated
-        and updated.title.endswith(transfer.name)
-        and st.button("Use the recalibrated model", type="primary")
-    ):
+    if updated is None or not updated.title.endswith(transfer.name):
+        return
+    if st.button("Use the recalibrated model", type="primary"):
         work().study.entries[RECALIBRATED] = Entry(updated)
         work().study.current = RECALIBRATED
         st.switch_page("pages/what_if.py")

@@ -21,24 +21,26 @@ FIRST_ROWS = 11
 def findings_panel(entry: Entry) -> None:
     network = entry.model.network
     (target,) = entry.target
-    rows: list[str] = work().results.setdefault(f"rows {entry.key} {target}", [])
-    rows += [
-        name
-        for name in dict.fromkeys([*(() if rows else _first_rows(entry)), *entry.scenario.findings])
-        if name not in rows
-    ]
-    others = sorted(network.nodes.keys() - {target, *rows}, key=lambda name: network.label(name).casefold())
+    rows = work().pages.finding_rows.setdefault((entry.key, target), [])
+    if not rows:
+        rows += _first_rows(entry)
+    rows += [name for name in entry.scenario.findings if name not in rows]
+
+    def add_row(name: str | None) -> None:
+        if name is not None:
+            rows.append(name)
+
     with st.container(key="inline-findings"):
         for name in rows:
             if name != target:
                 finding_row(entry, network.nodes[name].variable)
-    if others:
+    if others := [name for name in network.by_label() if name != target and name not in rows]:
         bound(
             st.selectbox,
             "Add a finding",
-            None,
-            lambda name: rows.extend([name] * (name is not None)),
-            f"add {entry.key}",
+            value=None,
+            store=add_row,
+            key=f"add {entry.key}",
             options=others,
             format_func=network.label,
             index=None,
@@ -62,33 +64,34 @@ def _first_rows(entry: Entry) -> list[str]:
 
 def finding_row(entry: Entry, variable: Variable) -> None:
     name = variable.name
-    value = entry.scenario.findings.get(variable.name)
+    finding = entry.scenario.findings.get(name)
     key = f"{entry.key} {list(entry.model.network.nodes).index(name)}"
     store = partial(_store, entry, name)
-    label = "Set " * (name in entry.scenario.intervened) + variable.label
-    states = {choice: wording.state(variable, choice) for choice in variable.choices()}
-    picking: dict[str, Any] = {
-        "options": states,
-        "format_func": states.get,
-        "index": None,
-        "placeholder": "unknown",
-    }
+    label = f"Set {variable.label}" if name in entry.scenario.intervened else variable.label
+    states = wording.choices(variable)
+    pick_state = partial(st.selectbox, options=states, format_func=states.get, index=None)
     if variable.bands is None:
-        bound(st.selectbox, label, value, store, f"state {key}", **picking)
+        bound(pick_state, label, value=finding, store=store, key=f"state {key}", placeholder="unknown")
         return
-    number = None if value is None or isinstance(value, str) else float(value)
-    if number is not None:
-        value, picking["placeholder"] = _band_of(entry, variable, number)
+    number = None
+    band = finding
+    placeholder = "unknown"
+    if finding is not None and not isinstance(finding, str):
+        number = float(finding)
+        band, placeholder = _band_of(entry, variable, number)
+    if variable.bands.unit:
+        label += f" ({variable.bands.unit})"
+    type_number = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="value", width=235)
     with st.container(horizontal=True, gap="xsmall"):
-        typing = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="value", width=235)
+        bound(type_number, label, value=number, store=store, key=f"number {key}")
         bound(
-            typing,
-            label + f" ({variable.bands.unit})" * bool(variable.bands.unit),
-            number,
-            store,
-            f"number {key}",
+            pick_state,
+            f"{variable.label} band",
+            value=band,
+            store=store,
+            key=f"band {key}",
+            placeholder=placeholder,
         )
-        bound(st.selectbox, f"{variable.label} band", value, store, f"band {key}", **picking)
 
 
 def _store(entry: Entry, name: str, value: Any) -> None:
@@ -102,4 +105,6 @@ def _band_of(entry: Entry, variable: Variable, number: float) -> tuple[str | Non
         states = np.flatnonzero(variable.states_of(number, is_male))
     except InputError:
         return None, "out of range"
-    return (variable.states[states[0]], "unknown") if len(states) == 1 else (None, "depends on sex")
+    if len(states) > 1:
+        return None, "depends on sex"
+    return variable.states[states[0]], "unknown"

@@ -34,10 +34,11 @@ def export_panel(entry: Entry) -> None:
 def open_panel() -> None:
     file = uploader("A saved model, or a BIF or XMLBIF network", MODEL_SUFFIXES)
     current = work()
-    if file and current.results.get("opened file") != file.file_id:
+    if file and current.pages.opened_file_id != file.file_id:
+        content = file.getvalue()
         current.study.entries[OPENED] = Entry(
-            parse_model(file.getvalue(), file.name), parse_recipe(file.getvalue(), file.name)
+            parse_model(content, file.name), parse_recipe(content, file.name)
         )
         current.study.current = OPENED
-        current.results["opened file"] = file.file_id
+        current.pages.opened_file_id = file.file_id
         st.rerun()

@@ -3,29 +3,41 @@
 import streamlit as st
 
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import bound
+from mindmerge_core.dashboard.widgets import bound, show
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import LEARNED, OPENED, RECALIBRATED
 from mindmerge_core.views import wording
-from mindmerge_core.views.html import tag
+from mindmerge_core.views.html import join, tag
 
-EXAMPLES = {"example:icu": "ICU example (real patients)", "example:paper": "Teaching network (illustrative)"}
+EXAMPLE_TITLES = {
+    "example:icu": "ICU example (real patients)",
+    "example:paper": "Teaching network (illustrative)",
+}
 
 
 def pick_model() -> None:
     study = work().study
-    own = {
+    in_study = {
         key: f"{prefix}: {study.entries[key].model.title}"
         for key, prefix in ((LEARNED, "Learned"), (OPENED, "Opened"), (RECALIBRATED, "Recalibrated"))
         if key in study.entries
     }
-    titles = {**own, **EXAMPLES}
+    titles = {**in_study, **EXAMPLE_TITLES}
 
     def store(key: str) -> None:
         study.current = key
 
-    key = f"model {hash(tuple(own.values()))}"
-    bound(st.selectbox, "Model", study.current, store, key, options=titles, format_func=titles.get, width=310)
+    key = f"model {hash(tuple(in_study.values()))}"
+    bound(
+        st.selectbox,
+        "Model",
+        value=study.current,
+        store=store,
+        key=key,
+        options=titles,
+        format_func=titles.get,
+        width=310,
+    )
 
 
 def pick_target(entry: Entry) -> None:
@@ -40,25 +52,24 @@ def pick_target(entry: Entry) -> None:
     def store_state(chosen: str) -> None:
         entry.chosen_target = {name: chosen}
 
-    names = sorted(network.nodes, key=lambda each: network.label(each).casefold())
+    names = network.by_label()
     bound(
         st.selectbox,
         "Risk of",
-        name,
-        store_variable,
-        f"target {entry.key}",
+        value=name,
+        store=store_variable,
+        key=f"target {entry.key}",
         options=names,
         format_func=network.label,
         width=260,
     )
-    variable = network.nodes[name].variable
-    states = {choice: wording.state(variable, choice) for choice in variable.choices()}
+    states = wording.choices(network.nodes[name].variable)
     bound(
         st.selectbox,
         "being",
-        state,
-        store_state,
-        f"event {entry.key} {name}",
+        value=state,
+        store=store_state,
+        key=f"event {entry.key} {name}",
         options=states,
         format_func=states.get,
         width=200,
@@ -67,7 +78,10 @@ def pick_target(entry: Entry) -> None:
 
 def show_standing(entry: Entry) -> None:
     """What the user must not forget about this model."""
-    badges = ["Illustrative: not learned from patients"] * entry.model.illustrative
-    badges += ["Out of date: the Build pages have changed since"] * work().study.is_stale(entry)
+    badges = []
+    if entry.model.illustrative:
+        badges.append("Illustrative: not learned from patients")
+    if work().study.is_stale(entry):
+        badges.append("Out of date: the Build pages have changed since")
     if badges:
-        st.html(" ".join(tag("span", "mm-badge", badge) for badge in badges), width="content")
+        show(join((tag("span", "mm-badge", badge) for badge in badges), separator=" "), width="content")

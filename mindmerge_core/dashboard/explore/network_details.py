@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.findings import finding_row
-from mindmerge_core.dashboard.shared.graph_view import Selection
 from mindmerge_core.dashboard.state.learning_job import is_learning, refit
-from mindmerge_core.dashboard.widgets import bound, plain, quiet, table
+from mindmerge_core.dashboard.state.page_state import Selection
+from mindmerge_core.dashboard.widgets import bound, plain, quiet, show, table
 from mindmerge_core.model.causes import markov_blanket
 from mindmerge_core.model.knowledge import Edit, edited
 from mindmerge_core.study.entry import Entry
@@ -23,35 +24,34 @@ def node_details(
 ) -> None:
     network = entry.model.network
     node = network.nodes[name]
-    st.html(tag("h2", "mm-heading", node.variable.label))
+    show(tag("h2", "mm-heading", node.variable.label))
     if name not in entry.target:
         finding_row(entry, node.variable)
     if chances is not None:
-        st.html(risk_html.distribution(node.variable.states, chances))
-    for heading, names in (("Parents", node.parents), ("Markov blanket", markov_blanket(network, name))):
-        quiet(f"{heading}: {', '.join(map(network.label, names)) or 'none'}.")
+        show(risk_html.distribution(node.variable.states, chances))
+    for relation, names in (("Parents", node.parents), ("Markov blanket", markov_blanket(network, name))):
+        quiet(f"{relation}: {', '.join(map(network.label, names)) or 'none'}.")
     with st.popover("Its coefficients" if node.logistic else "Its table", width="stretch"):
         table(node_table(network, name), width=640)
         if node.logistic:
-            quiet(
-                "A penalised logistic model generates the table."
-                + " It has interactions too; these are its main effects." * node.logistic.has_interactions
-            )
+            note = "A penalised logistic model generates the table."
+            if node.logistic.has_interactions:
+                note += " It has interactions too; these are its main effects."
+            quiet(note)
         elif node.table[..., 0].size > MOST_TABLE_ROWS:
             quiet(f"The first {MOST_TABLE_ROWS} rows. An XMLBIF export has them all.")
-    linked = [*network.graph.in_edges(name), *network.graph.out_edges(name)]
-    pairs = linked + [
-        (name, other)
-        for other in network.nodes
-        if other != name and entry.recipe and not {(name, other), (other, name)} & set(linked)
-    ]
+    pairs = [*network.graph.in_edges(name), *network.graph.out_edges(name)]
+    if entry.recipe:
+        # With the cohort at hand, an arc that is not there can be required.
+        linked = {name, *nx.all_neighbors(network.graph, name)}
+        pairs += [(name, other) for other in network.nodes if other not in linked]
     titles = {pair: arcs.title(network, pair) for pair in pairs}
     bound(
         st.selectbox,
         "Look at an arc",
-        None,
-        lambda pair: select(pair or (name,)),
-        f"arc {entry.key} {name}",
+        value=None,
+        store=lambda pair: select(pair or (name,)),
+        key=f"arc {entry.key} {name}",
         options=pairs,
         format_func=titles.get,
         index=None,
@@ -61,7 +61,7 @@ def node_details(
 
 
 def arc_details(entry: Entry, source: str, target: str) -> None:
-    st.html(arcs.details(entry.model, source, target))
+    show(arcs.details(entry.model, source, target))
     if entry.recipe is None:
         quiet("To change arcs, learn a model from a cohort on the Build pages.")
         return

@@ -1,12 +1,14 @@
 """Scoring a file of patients in the dashboard."""
 
+from functools import partial
+
 import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import notes, quiet, table
-from mindmerge_core.preparation.roles import id_column
+from mindmerge_core.model.scoring import score_patients
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.views.tables import MOST_TABLE_ROWS, inert_csv, with_ids
 
@@ -17,14 +19,11 @@ def scoring_panel(entry: Entry) -> None:
     )
     if patients is None:
         return
-
-    def score() -> tuple:
-        scores = entry.model.score(patients.table, entry.target)
-        return with_ids(patients.table, scores, id_column(patients.table)), scores.attrs["notes"]
-
-    scores, remarks = work().remembered("scores", (patients.key, entry.key, entry.target), score)
-    download(f"Download {len(scores):,} risks", lambda: inert_csv(scores), "risks.csv", type="primary")
+    score = partial(score_patients, entry.model.network, patients, entry.target)
+    scores = work().cache.get("scores", (patients.key, entry.key, entry.target), score)
+    risks = with_ids(patients.table, scores.table)
+    download(f"Download {len(risks):,} risks", lambda: inert_csv(risks), "risks.csv", type="primary")
     quiet("The findings on the left play no part here.")
-    notes([*patients.table.attrs["notes"], *remarks])
+    notes([*patients.notes, *scores.notes])
     percent = st.column_config.NumberColumn(format="percent")
-    table(scores.head(MOST_TABLE_ROWS), height=240, column_config={"risk": percent})
+    table(risks.head(MOST_TABLE_ROWS), height=240, column_config={"risk": percent})

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.widgets import paragraph
 from mindmerge_core.model.teaching import walkthrough
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
@@ -38,10 +39,8 @@ def start_button() -> None:
 def step_panel(step: int) -> None:
     steps = walkthrough()
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(
-            f"**Step {step + 1} of {len(steps)}: {steps[step]['title']}.** {steps[step]['text']}",
-            width="stretch",
-        )
+        lead = f"Step {step + 1} of {len(steps)}: {steps[step]['title']}."
+        paragraph(steps[step]["text"], lead=lead, width="stretch")
         following = (step + 1) % len(steps)
         st.button(
             "Next step" if following else "Start again",

@@ -7,8 +7,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from mindmerge_core.dashboard.server import streamlit_internals
+from mindmerge_core.runtime.checks import as_tuple
+
 BROWSER_COOKIE = "mindmerge_browser"
-SIGN_IN_COOKIE = "_streamlit_user"
 
 
 def is_demo() -> bool:
@@ -17,7 +19,7 @@ def is_demo() -> bool:
 
 
 def _secrets(section: str) -> Any:
-    return st.secrets.get(section, {}) if st.secrets.load_if_toml_exists() else {}
+    return st.secrets.get(section, {}) if streamlit_internals.has_secrets() else {}
 
 
 def is_shared() -> bool:
@@ -34,11 +36,11 @@ def shared_host() -> str:
 
 
 def is_allowed(user: Any) -> bool:
-    listed = _secrets("mindmerge").get("allowed_users", [])
-    allowed = {str(address).casefold() for address in ([listed] if isinstance(listed, str) else listed)}
-    return str(user.get("email_verified")).lower() != "false" and str(
-        user.get("email") or ""
-    ).casefold() in allowed - {""}
+    listed = as_tuple("allowed_users", _secrets("mindmerge").get("allowed_users"))
+    allowed = {str(address).casefold() for address in listed}
+    email = str(user.get("email") or "").casefold()
+    is_unverified = str(user.get("email_verified")).lower() == "false"
+    return bool(email) and email in allowed and not is_unverified
 
 
 def owner() -> str | None:

@@ -1,4 +1,4 @@
-"""What the server does around the pages: start-up, extra routes and the last word on errors."""
+"""What the server does around the pages: start-up, extra routes and the guard."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,10 +8,9 @@ from starlette.middleware import Middleware
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from mindmerge_core.dashboard.server import downloads
-from mindmerge_core.dashboard.server.failures import FAILURE, keep_values_out_of_logs
+from mindmerge_core.dashboard.server import downloads, job_queue
+from mindmerge_core.dashboard.server.failures import keep_values_out_of_logs
 from mindmerge_core.dashboard.server.guard import Guard
-from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.views.graph import vis_network_path
 
@@ -27,10 +26,5 @@ ROUTES = [
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     keep_values_out_of_logs()
-    with jobs.running():
+    with job_queue.running():
         yield
-
-
-def show_failure(_error: Exception) -> bool:
-    st.error(FAILURE)
-    return True

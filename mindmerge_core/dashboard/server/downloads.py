@@ -13,7 +13,8 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from mindmerge_core.dashboard.server.access import BROWSER_COOKIE, SIGN_IN_COOKIE
+from mindmerge_core.dashboard.server.access import BROWSER_COOKIE
+from mindmerge_core.dashboard.server.streamlit_internals import SIGN_IN_COOKIE
 from mindmerge_core.errors import InputError
 
 ROUTE = "/mindmerge/download/{token}"
@@ -37,8 +38,8 @@ def _holder(cookies: Mapping[str, str]) -> tuple[str | None, ...]:
 
 def download(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
     """The file is made only when asked for."""
-    own = st.session_state.setdefault("download links", {})
-    link = own.setdefault((label, file_name), _Link(make, file_name, _holder(st.context.cookies)))
+    session_links = st.session_state.setdefault("download links", {})
+    link = session_links.setdefault((label, file_name), _Link(make, file_name, _holder(st.context.cookies)))
     link.make = make
     _links[link.token] = link
     st.link_button(label, ROUTE.format(token=link.token)[1:], **options)

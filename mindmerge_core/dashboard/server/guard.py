@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.server import access, streamlit_internals
 
 # Whatever a page holds, the browser asks no other host for anything. Components load from blobs.
 HEADERS = {
@@ -45,16 +45,17 @@ def why_refused(scope: Scope) -> str | None:
     # Streamlit would answer another origin by looking up this machine's external address.
     if origin != host:
         return "Another site may not use this dashboard."
-    is_upload = "/_stcore/upload_file" in scope["path"]
+    is_upload = streamlit_internals.is_upload(scope["path"])
     cookies = cookie_parser(headers.get("cookie", ""))
     if access.is_demo():
         return "The demonstration takes no uploads." if is_upload else None
     if access.is_shared():
-        if host != access.shared_host() and not scope["path"].endswith("/_stcore/health"):
+        if host != access.shared_host() and not streamlit_internals.is_health_check(scope["path"]):
             return "This dashboard is served under another name."
-        return "Sign in first." if is_upload and access.SIGN_IN_COOKIE not in cookies else None
+        return "Sign in first." if is_upload and streamlit_internals.SIGN_IN_COOKIE not in cookies else None
     is_proxied = "forwarded" in headers or "x-forwarded-for" in headers
-    if is_proxied or not all(map(is_loopback, (client and client[0], name, st.get_option("server.address")))):
+    addresses = (client[0] if client else None, name, st.get_option("server.address"))
+    if is_proxied or not all(map(is_loopback, addresses)):
         return "Without sign-in, this dashboard serves only its own machine, on a loopback address."
     return None
 

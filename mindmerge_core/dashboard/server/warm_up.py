@@ -11,6 +11,7 @@ def main() -> None:
         return
     if hasattr(os, "nice"):
         os.nice(10)
+    # Only now, so that a warm cache costs the server nothing.
     import numpy as np
 
     from mindmerge_core.estimator import MINDMerge
@@ -18,9 +19,9 @@ def main() -> None:
     from mindmerge_core.rules.counting import PastWindows
 
     MINDMerge("aki", n_resamples=6, select=True, n_jobs=1).fit(teaching_cohort(600))
-    evidence = PastWindows(np.ones((1, 1), np.uint8), np.ones(1, bool), np.zeros(1, int))
+    past = PastWindows(counts=np.ones((1, 1), np.uint8), events=np.ones(1, bool), patient=np.zeros(1, int))
     once = np.ones(1, int)
-    evidence.patients(once, evidence.rules(once).members)
+    past.patients(once, past.rules(once).members)
     (folder / "complete").touch()
 
 

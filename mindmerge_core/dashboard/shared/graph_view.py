@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from mindmerge_core.dashboard.state.page_state import Selection
 from mindmerge_core.resources import ASSETS
-
-Selection = tuple[str, ...]  # nothing, a node, or an arc's two ends
 
 
 @cache
@@ -29,6 +28,6 @@ def show_graph(
 
     def clicked() -> None:
         if select and (chosen := st.session_state[key].get("clicked")) is not None:
-            select(next((selection for selection, own in ids.items() if own == chosen), ()))
+            select(next((selection for selection, identifier in ids.items() if identifier == chosen), ()))
 
     _component()(key=key, data={**data, "selected": ids.get(selected)}, on_clicked_change=clicked)

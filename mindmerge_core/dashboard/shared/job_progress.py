@@ -5,20 +5,20 @@ from typing import Any
 
 import streamlit as st
 
-from mindmerge_core.dashboard.state.jobs import cancel, is_running
+from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.learning_job import LEARNING_JOB
 from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import plain
+from mindmerge_core.dashboard.widgets import plain, warning
 
 POLL_SECONDS = 0.25
 
 
 def watch(name: str, show_so_far: Callable[[Any], None] | None = None) -> None:
     """The job's progress and its Cancel button, or why it ended without a result."""
-    if is_running(name):
+    if jobs.is_running(name):
         _progress(name, show_so_far)
     elif note := work().job_notes.get(name):
-        st.warning(plain(note))
+        warning(note)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -26,12 +26,14 @@ def _progress(name: str, show_so_far: Callable[[Any], None] | None) -> None:
     job = work().jobs.get(name)
     if job is None or job.future.done():
         st.rerun()
-    stage = job.progress.stage
     done = job.progress.done
     total = job.progress.total
+    text = plain(job.progress.stage)
+    if total > 1:
+        text += f" ({done} of {total})"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(done / max(total, 1), 1.0), plain(stage) + f" ({done} of {total})" * (total > 1))
-        st.button("Cancel", key=f"cancel {name}", on_click=cancel, args=(name,))
+        st.progress(min(done / max(total, 1), 1.0), text)
+        st.button("Cancel", key=f"cancel {name}", on_click=jobs.cancel, args=(name,))
     if show_so_far and job.progress.so_far:
         show_so_far(job.progress.so_far)
 

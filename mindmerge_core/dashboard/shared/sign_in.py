@@ -1,23 +1,19 @@
-"""Who the user is."""
+"""Signing in and out."""
 
 import streamlit as st
 
 from mindmerge_core.dashboard.server import access
-from mindmerge_core.dashboard.widgets import plain
+from mindmerge_core.dashboard.widgets import error, paragraph
 
 
 def gate() -> None:
     st.title("MINDMerge", anchor=False)
     if st.user.get("is_logged_in"):
-        st.error(
-            plain(
-                f"{st.user.get('email') or 'This account'} is not on the list of allowed users, "
-                "or is not verified."
-            )
-        )
+        account = st.user.get("email") or "This account"
+        error(f"{account} is not on the list of allowed users, or is not verified.")
         sign_out_button()
     else:
-        st.write("This dashboard holds patient data.")
+        paragraph("This dashboard holds patient data.")
         st.button("Sign in", on_click=st.login, type="primary")
 
 

@@ -12,4 +12,4 @@ from mindmerge_core.runtime.progress import Progress
 class Job:
     future: Future[Any]
     progress: Progress
-    keep: Callable[[Any], object]
+    keep: Callable[[Any], object]  # takes the result into the user's work

@@ -1,15 +1,10 @@
-"""Long work in the background. Jobs queue, since each of them uses every core."""
+"""A user's background jobs, each under a name. A result joins their work in their own session."""
 
 import logging
-import os
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from typing import Any
-from weakref import WeakSet
+from collections.abc import Callable
+from typing import TypeVar
 
+from mindmerge_core.dashboard.server import job_queue
 from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.state import keeping
 from mindmerge_core.dashboard.state.job import Job
@@ -18,51 +13,22 @@ from mindmerge_core.errors import Cancelled, InputError
 from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.runner import Runner
 
-POLL_SECONDS = 0.25
-_queue = ThreadPoolExecutor(1, "mindmerge-job")
-_unfinished: WeakSet[Job] = WeakSet()
-_compilers: list[subprocess.Popen[bytes]] = []
-
-
-@contextmanager
-def running() -> Iterator[None]:
-    """For the server's lifetime. Numba compiles in another process, so no page waits for it."""
-    with subprocess.Popen([sys.executable, "-m", "mindmerge_core.dashboard.server.warm_up"]) as compiler:
-        _compilers.append(compiler)
-        try:
-            yield
-        finally:
-            compiler.terminate()
-            for job in _unfinished:
-                job.progress.cancelled.set()
+CANCELLED = "Cancelled. Nothing was changed."
+Result = TypeVar("Result")
 
 
 def start(
-    name: str, task: Callable[[Runner], Any], keep: Callable[[Any], object], is_compiled: bool = True
+    name: str, task: Callable[[Runner], Result], keep: Callable[[Result], object], is_compiled: bool = True
 ) -> None:
-    """Queue `task`. When it is done, `keep` gets its result in the user's own session."""
-    runner = Runner(
-        None, Progress("Waiting for another job to finish"), os.environ.get("MINDMERGE_SCHEDULER") or None
-    )
+    """Queue `task` in place of any job of this name. When it is done, `keep` gets its result."""
     current = work()
     if name in current.jobs:
         current.jobs[name].progress.cancelled.set()
-
-    def run() -> Any:
-        for compiler in _compilers * is_compiled:
-            while compiler.poll() is None:
-                runner.progress.begin(
-                    "Compiling the learners. This happens once and takes about half a minute"
-                )
-                with suppress(subprocess.TimeoutExpired):
-                    compiler.wait(POLL_SECONDS)
-        runner.progress.begin("Starting")
-        return task(runner)
-
     current.job_notes.pop(name, None)
-    current.jobs[name] = job = Job(_queue.submit(run), runner.progress, keep)
-    _unfinished.add(job)
-    job.future.add_done_callback(lambda _: _keep_unwatched(current))
+    progress = Progress("Waiting for another job to finish")
+    future = job_queue.submit(task, progress, is_compiled)
+    current.jobs[name] = Job(future, progress, keep)
+    future.add_done_callback(lambda _: _keep_unwatched(current))
 
 
 def _keep_unwatched(current: Work) -> None:
@@ -75,11 +41,12 @@ def _keep_unwatched(current: Work) -> None:
 def collect(current: Work) -> None:
     """Take in the results of the jobs that have ended, whichever page is open."""
     for name, job in list(current.jobs.items()):
+        # Of two threads that find it done, only the one that removes it goes on.
         if job.future.done() and current.jobs.pop(name, None) is not None:
             try:
                 job.keep(job.future.result())
             except Cancelled:
-                current.job_notes[name] = "Cancelled. Nothing was changed."
+                current.job_notes[name] = CANCELLED
             except InputError as error:
                 current.job_notes[name] = str(error)
             except Exception:
@@ -94,4 +61,4 @@ def is_running(name: str) -> bool:
 def cancel(name: str) -> None:
     if job := work().jobs.pop(name, None):
         job.progress.cancelled.set()
-        work().job_notes[name] = "Cancelled. Nothing was changed."
+        work().job_notes[name] = CANCELLED

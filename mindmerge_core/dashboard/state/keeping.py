@@ -5,10 +5,10 @@ import threading
 import time
 
 import streamlit as st
-from streamlit.runtime import get_instance
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.server import access, streamlit_internals
+from mindmerge_core.dashboard.state.cache import Cache
+from mindmerge_core.dashboard.state.page_state import PageState
 from mindmerge_core.dashboard.state.work import Work
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.storage import home
@@ -22,47 +22,52 @@ _lock = threading.Lock()
 
 
 def is_shown(current: Work) -> bool:
-    return get_instance().is_active_session(current.session)
+    return streamlit_internals.is_session_open(current.session)
 
 
 def attach(owner: str) -> Work:
     """This session's work: its own, or that of this browser's closed tab, or its last study, or none yet."""
-    context = get_script_run_ctx()
-    cookie = st.context.cookies.get(access.BROWSER_COOKIE, "")
-    session = context.session_id if context else ""
+    session = streamlit_internals.session_id()
     with _lock:
         if "work" not in st.session_state:
-            browser = cookie if re.fullmatch("[0-9a-f]{32}", cookie) else session
-            _works[:] = [
-                each
-                for each in _works
-                if is_shown(each) or each.jobs or time.monotonic() - each.seen < FORGET_AFTER
-            ]
-            left = [
-                each
-                for each in _works
-                if (each.owner, each.browser) == (owner, browser) and not is_shown(each)
-            ]
-            store = None if access.is_demo() else StudyStore(home() / "studies" / owner)
-            st.session_state["work"] = max(
-                left, key=lambda each: each.seen, default=Work(owner, browser, store)
-            )
+            _forget_idle()
+            st.session_state["work"] = _left_or_new(owner, _browser_id() or session)
         current: Work = st.session_state["work"]
-        is_new = current not in _works
         current.session = session
         current.seen = time.monotonic()
-        _works.extend([current] * is_new)
-    if (
-        is_new
-        and current.store
-        and not current.saved
-        and (last := current.store.last_opened(current.browser))
-    ):
+        is_new = current not in _works
+        if is_new:
+            _works.append(current)
+    if is_new and not current.saved:
+        _reopen_last_study(current)
+    return current
+
+
+def _browser_id() -> str | None:
+    """It names a file, so only what the guard could have set will do."""
+    cookie = st.context.cookies.get(access.BROWSER_COOKIE, "")
+    return cookie if re.fullmatch("[0-9a-f]{32}", cookie) else None
+
+
+def _forget_idle() -> None:
+    now = time.monotonic()
+    _works[:] = [each for each in _works if is_shown(each) or each.jobs or now - each.seen < FORGET_AFTER]
+
+
+def _left_or_new(owner: str, browser: str) -> Work:
+    left = [each for each in _works if each.owner == owner and each.browser == browser and not is_shown(each)]
+    if left:
+        return max(left, key=lambda each: each.seen)
+    store = None if access.is_demo() else StudyStore(home() / "studies" / owner)
+    return Work(owner, browser, store)
+
+
+def _reopen_last_study(current: Work) -> None:
+    if current.store and (last := current.store.last_opened(current.browser)):
         try:
             switch(current, *current.store.open(last))
         except InputError as error:
             current.notice = f"Your last study did not open. {error}"
-    return current
 
 
 def switch(current: Work, study: Study, saved: SavedVersion | None) -> None:
@@ -75,7 +80,8 @@ def switch(current: Work, study: Study, saved: SavedVersion | None) -> None:
         current.notice = ""
         current.jobs = {}
         current.job_notes = {}
-        current.results = {}
+        current.pages = PageState()
+        current.cache = Cache()
         if current.store:
             current.store.remember(current.browser, saved.id if saved else None)
 
@@ -95,7 +101,8 @@ def autosave(current: Work) -> None:
         return
     with current.lock:
         try:
-            saved = current.store.save(study, last := current.saved, study.name)
+            last = current.saved
+            saved = current.store.save(study, last, study.name)
             current.saved = saved
             current.save_problem = ""
             if saved is not last:

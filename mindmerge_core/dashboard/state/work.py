@@ -1,20 +1,19 @@
 """One browser session's work. Nothing here is shared between users but the built-in examples."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from threading import RLock
-from typing import Any, TypeVar
 
 import streamlit as st
 
+from mindmerge_core.dashboard.state.cache import Cache
 from mindmerge_core.dashboard.state.job import Job
+from mindmerge_core.dashboard.state.page_state import PageState
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import SavedVersion, StudyStore
 
-Result = TypeVar("Result")
 _example = cache(open_model)
 
 
@@ -32,13 +31,8 @@ class Work:
     study: Study = field(default_factory=Study)
     jobs: dict[str, Job] = field(default_factory=dict)
     job_notes: dict[str, str] = field(default_factory=dict)  # job -> why it gave no result
-    results: dict[str, Any] = field(default_factory=dict)  # what pages computed and can compute again
-
-    def remembered(self, name: str, inputs: Any, compute: Callable[[], Result]) -> Result:
-        """The last result of this name, unless its inputs have changed."""
-        if name not in self.results or self.results[name][0] != inputs:
-            self.results[name] = (inputs, compute())
-        return self.results[name][1]
+    pages: PageState = field(default_factory=PageState)
+    cache: Cache = field(default_factory=Cache)
 
     @property
     def entry(self) -> Entry:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import isfinite
-from numbers import Integral, Real
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,11 +19,6 @@ def check_choice(what: str, chosen: object, allowed: tuple[object, ...]) -> None
 def check_number(what: str, value: object) -> None:
     if not isinstance(value, Real) or not isfinite(value):
         raise InputError(f"The {what} must be a number, not {value!r}.")
-
-
-def check_whole_number(what: str, value: object) -> None:
-    if not isinstance(value, Integral):
-        raise InputError(f"The {what} must be a whole number, not {value!r}.")
 
 
 def check_text(what: str, value: object) -> None:
@@ -56,3 +51,9 @@ def as_path(path: object) -> Path:
     if not isinstance(path, str | PathLike):
         raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
     return Path(path)
+
+
+def as_whole_number(what: str, value: Any) -> int:
+    if not isinstance(value, Real) or not float(value).is_integer():
+        raise InputError(f"The {what} must be a whole number, not {value!r}.")
+    return int(float(value))
