@@ -22,8 +22,8 @@ from mindmerge_core.evaluation.internal import validate
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_cohort
 from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.extraction import extract
-from mindmerge_core.records.options import Design
 from mindmerge_core.runtime.runner import Runner
 
 SIZES = ((3000, 100_000), (30_000, 1_000_000))  # patients, events

@@ -22,11 +22,12 @@ from mindmerge_core.model.knowledge import Knowledge, clinical_constraints
 from mindmerge_core.model.learning import prepare
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.coded_cohort import coded
 from mindmerge_core.preparation.imputation import make_imputation_model
 from mindmerge_core.preparation.plan import make_plan
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.kdigo import find_injury
-from mindmerge_core.records.options import Design
 from mindmerge_core.records.sources import read_records
 from mindmerge_core.runtime.runner import Runner
 
@@ -48,17 +49,17 @@ def preparation() -> Rows:
     runner = Runner(1)
     plan = make_plan(cohort, Choices("aki"))
     assert plan.outcome
-    coded = pipeline.coded(cohort.table, plan.variables, 0)
+    states = coded(cohort.table, plan.variables, 0)
 
-    design = make_imputation_model(coded.codes, coded.measured, coded.position(plan.outcome))
-    target = coded.position(plan.outcome) or 0
+    design = make_imputation_model(states.codes, states.measured, states.position(plan.outcome))
+    target = states.position(plan.outcome) or 0
     uses = [[int(span.start in features) for span in design.spans] for features in design.predictors]
-    theirs = run_r("mice.R", cohort.table[[variable.name for variable in coded.variables]], json.dumps(uses))
+    theirs = run_r("mice.R", cohort.table[[variable.name for variable in states.variables]], json.dumps(uses))
     yield _row(
         "Imputation",
         "mice, same predictors",
         theirs,
-        seconds(partial(coded.imputed, plan.outcome, 0, runner)),
+        seconds(partial(states.imputed, plan.outcome, 0, runner)),
     )
 
     training = _prepared(cohort, runner)
@@ -68,14 +69,14 @@ def preparation() -> Rows:
         "All default preparation", "our ensemble", ensemble, seconds(partial(_prepared, cohort, runner))
     )
 
-    filled = coded.imputed(plan.outcome, 0, runner)[0]
+    filled = states.imputed(plan.outcome, 0, runner)[0]
     boruta = BorutaPy(RandomForestClassifier(max_depth=5), random_state=0)
     theirs = seconds(partial(boruta.fit, np.delete(filled, target, axis=0).T, filled[target]), 1)
     yield _row(
         "Selection",
         "BorutaPy",
         theirs,
-        seconds(partial(pipeline.selected, coded, plan.outcome, (), 0, runner)),
+        seconds(partial(pipeline.selected, states, plan.outcome, (), 0, runner)),
     )
 
 

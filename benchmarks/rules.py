@@ -5,11 +5,12 @@ import pandas as pd
 
 from benchmarks.harness import Rows, data, in_fresh_process, seconds
 from mindmerge_core.records.sources import read_records
-from mindmerge_core.rules.counting import PastWindows, Rules
-from mindmerge_core.rules.evaluation import METHODS, evaluate_held_out
 from mindmerge_core.rules.lab_rules import LabRules
+from mindmerge_core.rules.past_windows import PastWindows
+from mindmerge_core.rules.rule_settings import RuleSettings
+from mindmerge_core.rules.rules import Rules
+from mindmerge_core.rules.rules_evaluation import METHODS, evaluate_held_out
 from mindmerge_core.rules.selection import by_causality
-from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.wording import estimate
 

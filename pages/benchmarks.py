@@ -9,8 +9,8 @@ from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import attempt, heading, page_title, quiet, uploader
+from mindmerge_core.evaluation.experiment import Experiment, run_experiment
 from mindmerge_core.evaluation.known_networks import STANDARD, fetch_network, local_network, random_network
-from mindmerge_core.evaluation.recovery import Experiment, run_experiment
 from mindmerge_core.formats.model_file import MODEL_SUFFIXES, parse_model
 from mindmerge_core.model.teaching import teaching_model
 from mindmerge_core.runtime.runner import Runner

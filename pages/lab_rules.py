@@ -14,7 +14,7 @@ from mindmerge_core.records.example import example_records
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.findings import usable_tests
 from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
-from mindmerge_core.rules.settings import HOSPITAL_DEATH, MOST_TESTS, USUAL_TESTS, RuleSettings
+from mindmerge_core.rules.rule_settings import HOSPITAL_DEATH, MOST_TESTS, USUAL_TESTS, RuleSettings
 from mindmerge_core.rules.windows import outcomes
 from mindmerge_core.variables.catalogue import concepts
 

@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 from mindmerge_core.discovery.settings import CYCLE_BREAKERS, METHODS, Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.schemes import COMPARATORS, SCHEMES
-from mindmerge_core.records.options import CRITERIA, DATE_ORDERS, DESIGNS, DOWNLOADS, TIME_UNITS, Design
-from mindmerge_core.rules.settings import RuleSettings
+from mindmerge_core.records.design import CRITERIA, DESIGNS, Design
+from mindmerge_core.records.reading import DATE_ORDERS, DOWNLOADS, TIME_UNITS
+from mindmerge_core.rules.rule_settings import RuleSettings
 
 _REPEATED: dict[str, Any] = {"action": "append", "default": []}
 Options = Callable[[ArgumentParser], Any]

@@ -10,9 +10,9 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.measures.estimate import finite_or_none
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.answer import Answer, explain, explain_stay
-from mindmerge_core.rules.evaluation import evaluate, evaluate_held_out
 from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
-from mindmerge_core.rules.settings import RuleSettings
+from mindmerge_core.rules.rule_settings import RuleSettings
+from mindmerge_core.rules.rules_evaluation import evaluate, evaluate_held_out
 from mindmerge_core.views import rules as views
 from mindmerge_core.views import wording
 

@@ -10,8 +10,9 @@ from mindmerge_core.cli.files import output_path
 from mindmerge_core.errors import InputError
 from mindmerge_core.records import download as downloading
 from mindmerge_core.records import extraction
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.kdigo import onset_table, staging_notes
-from mindmerge_core.records.options import Design, Reading
+from mindmerge_core.records.reading import Reading
 from mindmerge_core.records.records import Records, source_definition
 from mindmerge_core.records.sources import load_records
 from mindmerge_core.runtime.progress import Progress

@@ -1,27 +1,16 @@
 """From a coded table to a DAG, by the default method, the published one or one of its baselines."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mindmerge_core.discovery.canonical import canonical_order
 from mindmerge_core.discovery.constraints import Constraints
 from mindmerge_core.discovery.cycles import break_cycles
+from mindmerge_core.discovery.discovery import Discovery
 from mindmerge_core.discovery.fusion import Fusion, fuse
 from mindmerge_core.discovery.refinement import best_within, starting_graph
 from mindmerge_core.discovery.samples import Samples
 from mindmerge_core.discovery.settings import LEARNERS, Settings
 from mindmerge_core.runtime.runner import Runner
-
-
-@dataclass(frozen=True)
-class Discovery:
-    """Boolean matrices are `[source, target]`."""
-
-    dag: np.ndarray
-    kept: np.ndarray  # the arcs that passed the threshold, cycles and all
-    fusion: Fusion
-    first_graphs: np.ndarray  # [learner] -> its graph on the first resample
 
 
 def discover(

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mindmerge_core.discovery.constraints import Constraints
-from mindmerge_core.discovery.ensemble import Discovery, discover
+from mindmerge_core.discovery.discovery import Discovery
+from mindmerge_core.discovery.ensemble import discover
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.network.network import Network

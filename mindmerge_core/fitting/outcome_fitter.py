@@ -9,7 +9,7 @@ import numpy as np
 
 from mindmerge_core.fitting import regression
 from mindmerge_core.fitting.counts import count_family, prior_counts
-from mindmerge_core.fitting.regression import Specification
+from mindmerge_core.fitting.specification import Specification
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.node import prior_weight

@@ -19,6 +19,7 @@ from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
+from mindmerge_core.preparation.coded_cohort import coded
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.runtime.runner import Runner
 
@@ -55,7 +56,7 @@ def prepare(
     variables = pipeline.graded(cohort, plan) if settings.grades_bands else list(plan.variables)
     # Knowledge that can't hold is refused before any work is done.
     clinical_constraints(variables, plan.outcome, knowledge)
-    data = pipeline.coded(cohort[plan.rows], variables, settings.seed)
+    data = coded(cohort[plan.rows], variables, settings.seed)
     selection: dict[str, list[bool]] = {}
     if plan.outcome and settings.selects_among(len(variables)):
         pinned = plan.pinned.union(*knowledge.required)

@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import KNNImputer
 
 from mindmerge_core.errors import InputError
+from mindmerge_core.preparation.coded_cohort import coded
 from mindmerge_core.preparation.imputation import choose_donors
-from mindmerge_core.preparation.pipeline import coded
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.runtime.runner import Runner
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.records.options import DOWNLOADS
+from mindmerge_core.records.reading import DOWNLOADS
 from mindmerge_core.records.records import source_definition
 from mindmerge_core.runtime.checks import check_choice
 from mindmerge_core.runtime.progress import Progress

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.kdigo import Injury, find_injury, staging_notes
-from mindmerge_core.records.options import Design
 from mindmerge_core.records.records import BOOKKEEPING, DAY, HOUR, IDS, Records
 from mindmerge_core.variables.bands import ADULT_AGE
 from mindmerge_core.variables.catalogue import concepts

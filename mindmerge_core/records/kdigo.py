@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.records.options import CRITERIA
+from mindmerge_core.records.design import CRITERIA
 from mindmerge_core.records.records import DAY, HOUR, Records
 from mindmerge_core.records.track import Track
 from mindmerge_core.runtime.checks import check_choice

@@ -12,7 +12,7 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.records.assembly import Assembly
 from mindmerge_core.records.database import Database
 from mindmerge_core.records.long_headers import ROLES, find_columns
-from mindmerge_core.records.options import Reading
+from mindmerge_core.records.reading import Reading
 from mindmerge_core.records.records import BOOKKEEPING, Records
 from mindmerge_core.records.times import minutes_expression
 from mindmerge_core.records.track import MAX_MINUTES, Track

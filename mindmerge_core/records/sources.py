@@ -15,8 +15,8 @@ from mindmerge_core.records.eicu import read_eicu
 from mindmerge_core.records.example import EXAMPLE, example_records
 from mindmerge_core.records.long_file import read_long_file
 from mindmerge_core.records.mimic import read_mimic
-from mindmerge_core.records.options import Reading
 from mindmerge_core.records.physionet import OUTCOMES_NAME, RECORD_NAME, read_physionet
+from mindmerge_core.records.reading import Reading
 from mindmerge_core.records.records import Records
 from mindmerge_core.runtime.checks import as_path
 from mindmerge_core.runtime.progress import Progress

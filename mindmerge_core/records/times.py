@@ -4,7 +4,7 @@ import re
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.database import Database
-from mindmerge_core.records.options import DATE_ORDERS, TIME_UNITS, Reading
+from mindmerge_core.records.reading import DATE_ORDERS, TIME_UNITS, Reading
 
 _UNIT_WORDS = {
     "seconds": "s|secs?|seconds?",

@@ -10,11 +10,11 @@ import pandas as pd
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.records.records import HOUR, Records
-from mindmerge_core.rules.counting import Rules
 from mindmerge_core.rules.findings import Abnormality
 from mindmerge_core.rules.fitted_rules import FittedRules
+from mindmerge_core.rules.rule_settings import FEWEST_PATIENTS, LANDMARK, MOST_TIMES
+from mindmerge_core.rules.rules import Rules
 from mindmerge_core.rules.selection import by_causality, mean_of_best, most_confident
-from mindmerge_core.rules.settings import FEWEST_PATIENTS, LANDMARK, MOST_TIMES
 from mindmerge_core.rules.windows import onsets
 from mindmerge_core.runtime.checks import check_number
 from mindmerge_core.variables.names import find_name

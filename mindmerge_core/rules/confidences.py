@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.rules.counting import PastWindows
+from mindmerge_core.rules.past_windows import PastWindows
+from mindmerge_core.rules.rule_settings import FEWEST_PATIENTS, MAX_FINDINGS
 from mindmerge_core.rules.selection import by_causality, mean_of_best, most_confident
-from mindmerge_core.rules.settings import FEWEST_PATIENTS, MAX_FINDINGS
 from mindmerge_core.runtime.runner import Runner
 
 _CASES_AT_ONCE = 500

@@ -9,7 +9,7 @@ import pandas as pd
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.records import HOUR, Records
 from mindmerge_core.records.track import Track
-from mindmerge_core.rules.settings import MOST_TIMES, USUAL_TESTS
+from mindmerge_core.rules.rule_settings import MOST_TIMES, USUAL_TESTS
 from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.variables.cells import level_key
 from mindmerge_core.variables.names import find_name

@@ -10,9 +10,9 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.calibration import Calibration, calibrate
 from mindmerge_core.rules.confidences import Cases, mean_confidences
-from mindmerge_core.rules.counting import PastWindows
 from mindmerge_core.rules.findings import Abnormality, abnormalities, count_findings
-from mindmerge_core.rules.settings import HOSPITAL_DEATH, RuleSettings
+from mindmerge_core.rules.past_windows import PastWindows
+from mindmerge_core.rules.rule_settings import HOSPITAL_DEATH, RuleSettings
 from mindmerge_core.rules.windows import Windows, make_windows, outcomes, patient_ids
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.names import find_name

@@ -6,9 +6,9 @@ from typing import Self
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.answer import Answer, explain, explain_stay
-from mindmerge_core.rules.evaluation import RulesEvaluation, evaluate
 from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
-from mindmerge_core.rules.settings import RuleSettings
+from mindmerge_core.rules.rule_settings import RuleSettings
+from mindmerge_core.rules.rules_evaluation import RulesEvaluation, evaluate
 from mindmerge_core.runtime.checks import as_dict, as_tuple, as_whole_number
 from mindmerge_core.runtime.runner import Runner
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindmerge_core.rules.counting import Rules
+from mindmerge_core.rules.rules import Rules
 
 
 class Ranked(NamedTuple):

@@ -8,7 +8,7 @@ import pandas as pd
 from mindmerge_core.errors import InputError
 from mindmerge_core.records.kdigo import find_injury
 from mindmerge_core.records.records import HOUR, Records
-from mindmerge_core.rules.settings import AKI, DEATH, HOSPITAL_DEATH, LANDMARK, MAX_WINDOWS, RuleSettings
+from mindmerge_core.rules.rule_settings import AKI, DEATH, HOSPITAL_DEATH, LANDMARK, MAX_WINDOWS, RuleSettings
 from mindmerge_core.variables.bands import ADULT_AGE
 from mindmerge_core.variables.catalogue import concepts
 from mindmerge_core.variables.names import find_name

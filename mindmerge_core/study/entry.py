@@ -9,7 +9,7 @@ import numpy as np
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.network.matching import Matches, count_matches
+from mindmerge_core.network.matches import Matches, count_matches
 from mindmerge_core.network.query import Query
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.study.scenario import Scenario

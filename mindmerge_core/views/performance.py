@@ -6,7 +6,7 @@ import pandas as pd
 from mindmerge_core.evaluation.schemes import model_name
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.measures.estimate import Estimate
-from mindmerge_core.views.charts import Chart, Line, calibration_chart
+from mindmerge_core.views.chart import Chart, Line, calibration_chart
 from mindmerge_core.views.html import Html, element
 from mindmerge_core.views.risk_html import bar_row, interval_bar
 from mindmerge_core.views.wording import estimate, p_value

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from mindmerge_core.discovery.ensemble import Discovery
+from mindmerge_core.discovery.discovery import Discovery
 from mindmerge_core.discovery.method_names import LEARNER_NAMES
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.views.graph import DrawnArc, matrix_arcs

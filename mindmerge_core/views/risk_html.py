@@ -7,7 +7,7 @@ import numpy as np
 
 from mindmerge_core.measures.estimate import Estimate
 from mindmerge_core.network.explanation import Swing
-from mindmerge_core.network.matching import FEW_MATCHES, Matches
+from mindmerge_core.network.matches import FEW_MATCHES, Matches
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.variables.outcome import Outcome

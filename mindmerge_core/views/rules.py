@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 
 from mindmerge_core.records.records import HOUR
 from mindmerge_core.rules.answer import Answer
-from mindmerge_core.rules.evaluation import FEW_EVENTS, METHODS, RulesEvaluation
 from mindmerge_core.rules.findings import abnormal_results
 from mindmerge_core.rules.fitted_rules import FittedRules
+from mindmerge_core.rules.rules_evaluation import FEW_EVENTS, METHODS, RulesEvaluation
 from mindmerge_core.variables.catalogue import concepts
-from mindmerge_core.views.charts import Chart, Line, calibration_chart
+from mindmerge_core.views.chart import Chart, Line, calibration_chart
 from mindmerge_core.views.figures import BLUE, GREY, ORANGE, styled
 from mindmerge_core.views.risk_html import Figure
 from mindmerge_core.views.wording import estimate, p_value, percent

@@ -8,7 +8,7 @@ from mindmerge_core.model.causes import intervention_caveats, why_answers_differ
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.explanation import shapley_contributions
 from mindmerge_core.network.inference import ImpossibleFindings, probability
-from mindmerge_core.network.matching import Matches
+from mindmerge_core.network.matches import Matches
 from mindmerge_core.network.query import Query
 from mindmerge_core.network.risk import effect, risk
 from mindmerge_core.study.scenario import Scenario

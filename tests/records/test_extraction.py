@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from mindmerge_core import InputError, read_cohort
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.extraction import NOT_PREDICTORS, extract
 from mindmerge_core.records.kdigo import find_injury
-from mindmerge_core.records.options import Design
 
 H = 60
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from mindmerge_core import InputError, LabRules, read_records
 from mindmerge_core.records.example import PLANTED
-from mindmerge_core.rules.counting import PastWindows
-from mindmerge_core.rules.evaluation import evaluate_held_out
 from mindmerge_core.rules.findings import Abnormality, count_findings
+from mindmerge_core.rules.past_windows import PastWindows
+from mindmerge_core.rules.rule_settings import RuleSettings
+from mindmerge_core.rules.rules_evaluation import evaluate_held_out
 from mindmerge_core.rules.selection import by_causality
-from mindmerge_core.rules.settings import RuleSettings
 from mindmerge_core.rules.windows import make_windows
 from mindmerge_core.runtime.runner import Runner
 

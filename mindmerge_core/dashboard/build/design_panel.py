@@ -9,8 +9,8 @@ from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.dashboard.build.recipe_in_hand import begin
 from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.records.design import Design
 from mindmerge_core.records.extraction import extract
-from mindmerge_core.records.options import Design
 from mindmerge_core.records.records import Records
 
 _DESIGNS = {"landmark": "One prediction time for everyone", "paper": "As published: 48 hours before onset"}

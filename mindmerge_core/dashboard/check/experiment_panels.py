@@ -7,7 +7,7 @@ from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, quiet, show_tabs
 from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.discovery.settings import METHODS
-from mindmerge_core.evaluation.recovery import SWEEPS, Experiment, printed, summarise
+from mindmerge_core.evaluation.experiment import SWEEPS, Experiment, printed, summarise
 from mindmerge_core.measures.graphs import recovery
 from mindmerge_core.views.figures import sensitivity_lines, similarity_map
 from mindmerge_core.views.graph import DrawnArc, graph_data

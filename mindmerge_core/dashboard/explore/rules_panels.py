@@ -12,9 +12,9 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, plain, quiet, show, show_tabs
 from mindmerge_core.records.records import HOUR
 from mindmerge_core.rules.answer import Answer, explain, explain_stay, find_stay
-from mindmerge_core.rules.evaluation import RulesEvaluation, evaluate_held_out
 from mindmerge_core.rules.fitted_rules import FittedRules
-from mindmerge_core.rules.settings import LANDMARK, MOST_TIMES
+from mindmerge_core.rules.rule_settings import LANDMARK, MOST_TIMES
+from mindmerge_core.rules.rules_evaluation import RulesEvaluation, evaluate_held_out
 from mindmerge_core.rules.windows import onsets
 from mindmerge_core.variables.outcome import Outcome
 from mindmerge_core.views import risk_html

@@ -16,7 +16,7 @@ def main() -> None:
 
     from mindmerge_core.estimator import MINDMerge
     from mindmerge_core.model.teaching import teaching_cohort
-    from mindmerge_core.rules.counting import PastWindows
+    from mindmerge_core.rules.past_windows import PastWindows
 
     MINDMerge("aki", n_resamples=6, select=True, n_jobs=1).fit(teaching_cohort(600))
     past = PastWindows(counts=np.ones((1, 1), np.uint8), events=np.ones(1, bool), patient=np.zeros(1, int))

@@ -15,7 +15,7 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import quiet, uploader
 from mindmerge_core.records.archives import bare_name
 from mindmerge_core.records.download import download
-from mindmerge_core.records.options import DATE_ORDERS, TIME_UNITS, Reading
+from mindmerge_core.records.reading import DATE_ORDERS, TIME_UNITS, Reading
 from mindmerge_core.records.records import Records
 from mindmerge_core.records.sources import load_records
 from mindmerge_core.runtime.runner import Runner

@@ -8,13 +8,13 @@ import pandas as pd
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.records.records import Records
-from mindmerge_core.rules.settings import RuleSettings
+from mindmerge_core.rules.rule_settings import RuleSettings
 
 if TYPE_CHECKING:
     # These import numba, which the first screen must not wait for.
-    from mindmerge_core.evaluation.recovery import Experiment
-    from mindmerge_core.rules.evaluation import RulesEvaluation
+    from mindmerge_core.evaluation.experiment import Experiment
     from mindmerge_core.rules.fitted_rules import FittedRules
+    from mindmerge_core.rules.rules_evaluation import RulesEvaluation
 
 Selection = tuple[str, ...]  # nothing, a node, or an arc's two ends
 

@@ -3,8 +3,8 @@ import pytest
 
 from mindmerge_core.discovery.settings import METHODS
 from mindmerge_core.errors import InputError
+from mindmerge_core.evaluation.experiment import printed, run_experiment, summarise
 from mindmerge_core.evaluation.known_networks import fetch_network, random_network
-from mindmerge_core.evaluation.recovery import printed, run_experiment, summarise
 from mindmerge_core.evaluation.sample import draw_sample
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.runtime.runner import Runner

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.records.options import CRITERIA
+from mindmerge_core.records.design import CRITERIA
 from mindmerge_core.runtime.checks import check_choice, check_number
 
 DEATH = "death"

@@ -5,32 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.rules.settings import FEWEST_PATIENTS, MAX_FINDINGS, MOST_TIMES
+from mindmerge_core.rules.rule_settings import FEWEST_PATIENTS, MAX_FINDINGS, MOST_TIMES
+from mindmerge_core.rules.rules import Rules
 from mindmerge_core.runtime.bitsets import count_common, count_members, empty_sets, intersect, pack
 from mindmerge_core.runtime.compilation import compiled, kernel
-
-
-class Rules(NamedTuple):
-    """The subsets with some support, and the windows that they were counted in."""
-
-    members: np.ndarray  # as bits of the patient's findings
-    windows: np.ndarray  # with the subset
-    events: np.ndarray  # with the subset and the outcome
-    patients: np.ndarray  # with the subset; counting stops once it reaches FEWEST_PATIENTS
-    all_windows: int
-    all_events: int
-
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.events / self.windows
-
-    @property
-    def ratio(self) -> np.ndarray:
-        """Its confidence over that of its absence. One division keeps equal ratios exactly equal."""
-        windows_without = self.all_windows - self.windows
-        events_without = self.all_events - self.events
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return self.events * windows_without / (self.windows * events_without)
 
 
 class _Marks(NamedTuple):

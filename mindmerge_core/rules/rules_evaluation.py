@@ -14,7 +14,7 @@ from mindmerge_core.measures.estimate import Estimate, flattened
 from mindmerge_core.records.records import Records
 from mindmerge_core.rules.confidences import Confidences, mean_confidences
 from mindmerge_core.rules.fitted_rules import FittedRules, fit_rules
-from mindmerge_core.rules.settings import RuleSettings
+from mindmerge_core.rules.rule_settings import RuleSettings
 from mindmerge_core.rules.windows import Windows, make_windows, onsets, patient_ids
 from mindmerge_core.runtime.runner import Runner
 

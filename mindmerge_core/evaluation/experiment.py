@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.discovery.ensemble import Discovery, select_arcs
+from mindmerge_core.discovery.discovery import Discovery
+from mindmerge_core.discovery.ensemble import select_arcs
 from mindmerge_core.discovery.settings import CYCLE_BREAKERS, LEARNERS, METHODS, Settings
 from mindmerge_core.evaluation.sample import Sample, draw_sample
 from mindmerge_core.measures.graphs import cosine_similarity, recovery
