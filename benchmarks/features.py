@@ -116,8 +116,9 @@ def features() -> Rows:
     with (
         tempfile.TemporaryDirectory() as scratch,
         chromium() as browser,
-        serve(folder := Path(scratch)) as address,
+        serve(Path(scratch)) as address,
     ):
+        folder = Path(scratch)
         for n_patients, n_events in SIZES:
             teaching_cohort(n_patients, seed=7000).to_csv(folder / "cohort.csv", index=False)
             write_events(folder / "events.csv", n_events)

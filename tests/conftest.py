@@ -7,12 +7,27 @@ from hypothesis import settings
 
 from mindmerge_core import MINDMerge, read_cohort
 from mindmerge_core.cli import main
+from mindmerge_core.cohort.frames import cohort_from_frame
+from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.model.knowledge import Knowledge
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.teaching import teaching_cohort
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.records.sources import read_records
+from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.study.study_store import StudyStore
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every test that needs a browser is slow."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_sessionfinish(session):
@@ -75,3 +90,30 @@ def long_file(tmp_path):
         return read_records(path, **options)
 
     return read
+
+
+@pytest.fixture(scope="session")
+def recipe(patients):
+    """With awkward names and states, and something of every kind that a user can say."""
+    odd = (
+        patients.head(400)
+        .rename(columns={"bun": "Créatinine µmol/L (x)"})
+        .assign(size=["(18.5, 25]", "<65"] * 200)
+    )
+    choices = Choices("aki", exclude=("ct",), limits={"bmi": (20.0, 30.0)})
+    return Recipe(
+        cohort_from_frame(odd, "Pilot"),
+        choices,
+        Settings(resamples=4),
+        Knowledge(required=(("age", "stroke"),)),
+    )
+
+
+@pytest.fixture(scope="session")
+def model(recipe):
+    return recipe.learn(Runner())
+
+
+@pytest.fixture
+def store(tmp_path):
+    return StudyStore(tmp_path / "studies")

@@ -95,6 +95,7 @@ def test_a_mistake_gets_one_line_and_a_failing_status(command, arguments, cause)
     ("arguments", "heavy"),
     [("--help", "numpy pandas streamlit"), ("risk example:icu", "numba pgmpy sklearn")],
 )
+@pytest.mark.slow
 def test_a_command_imports_only_what_it_needs(arguments, heavy):
     run = [sys.executable, "-X", "importtime", "-m", "mindmerge_core.cli", *arguments.split()]
     imported = {

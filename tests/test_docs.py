@@ -19,10 +19,11 @@ def blocks(name, language):
     found = re.findall(
         r"^```(\w*)\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
     )
-    return [text for own, text in found if own == language]
+    return [text for marked, text in found if marked == language]
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "bash") or blocks(name, "python")])
+@pytest.mark.slow
 def test_the_examples_run(name, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed, file in enumerate(("cohort.csv", "other.csv")):

@@ -53,6 +53,7 @@ FILES = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a process's data")
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_it_is_refused_under_a_memory_cap(tmp_path, name):
     make, cause = FILES[name]
     make(tmp_path / name)

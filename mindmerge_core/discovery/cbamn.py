@@ -101,7 +101,8 @@ def _newton_step(
     step: np.ndarray,
 ) -> None:
     """Solve (D + ρ ∇h ∇hᵀ) step = −∇L by Sherman–Morrison, with D = λ₁ + 2 (α + ρh) exp(W ⊙ W)ᵀ."""
-    along = norm = 0.0
+    along = 0.0
+    norm = 0.0
     for i in range(len(ideal)):
         for j in range(len(ideal)):
             diagonal = lambda1 + 2 * pull * walks[j, i]

@@ -39,7 +39,8 @@ class Samples:
 
     def learn_once(self, learners: Sequence[str], constraints: Constraints, subsample: bool) -> np.ndarray:
         """The learners' graphs on the first copy."""
-        scored = tested = self.whole()[0]
+        scored = self.whole()[0]
+        tested = scored
         n_rows = self.codes.shape[2]
         if subsample and n_rows > MOST_TESTED:
             rows = np.random.default_rng(0).permutation(n_rows)[:MOST_TESTED]
@@ -62,7 +63,8 @@ class Samples:
         random = np.random.default_rng(resample)
         copy = resample[1] % n_copies
         rows = random.integers(n_rows, size=min(n_rows, MOST_RESAMPLED) if subsample else n_rows)
-        scored = tested = self._workspace("scored", copy, rows)
+        scored = self._workspace("scored", copy, rows)
+        tested = scored
         if subsample:
             # Repeated rows double G², so that any large table looks dependent. These tests see each row once.
             distinct = random.choice(

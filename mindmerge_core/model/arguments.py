@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, column_or_1d
 
 from mindmerge_core.errors import InputError
@@ -20,6 +21,8 @@ def as_frame(table: Any) -> pd.DataFrame:
         return pd.DataFrame([table.to_dict()])
     if isinstance(table, str | PathLike) or table is None:
         raise InputError("X must be a table of patients. To read one from a file, use read_cohort.")
+    if issparse(table):
+        raise InputError("X must be dense, since a zero is a value. Convert a sparse matrix with toarray.")
     try:
         if isinstance(table, Mapping):
             is_one_patient = all(map(pd.api.types.is_scalar, table.values()))

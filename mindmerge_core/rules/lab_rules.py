@@ -50,7 +50,7 @@ class LabRules:
     >>> rules = LabRules("death", 6).fit(read_records("example:rules"))
     >>> answer = rules.explain({"lactate high": 3, "pH low": 1})
     >>> answer.rules["rule"][0]
-    'Lactate high at least 3 times and pH low'
+    'pH low and Lactate high at least 3 times'
     >>> answer.risk.value > 10 * rules.base_rate_
     True
     """

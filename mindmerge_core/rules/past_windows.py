@@ -93,7 +93,10 @@ def _enumerate(
     intersect(marks.everything, marks.everything, stack[0])
     for window in range(left_out[0], left_out[1]):
         stack[0, window >> 6] &= ~(np.uint64(1) << np.uint64(window & 63))
-    n_found = depth = members = finding = 0
+    n_found = 0
+    depth = 0
+    members = 0
+    finding = 0
     while depth or finding < len(rows):
         if finding == len(rows):
             # Back to the last finding taken, to go on without it.

@@ -104,7 +104,8 @@ def is_bound(texts: pd.Series) -> np.ndarray:
 
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Each cell's position among the column's distinct texts, and those texts, tidied. The last is blank."""
-    positions, distinct = pd.factorize(column)
+    # A cell may hold any object, even one that can't be hashed, such as a list.
+    positions, distinct = pd.factorize(column.astype("str") if column.dtype == object else column)
     texts = pd.concat([pd.Series(distinct).astype("str"), pd.Series([""], dtype="str")], ignore_index=True)
     return np.where(positions < 0, len(distinct), positions), tidy_all(texts)
 

@@ -155,7 +155,7 @@ def calibration_chart(curves: Mapping[str, Sequence[Sequence[float]]]) -> Chart:
     """Each curve is its deciles' mean risk, their observed share, and its interval, drawn for the first."""
     lines = []
     for style, (name, (x, y, low, high)) in enumerate(curves.items()):
-        lines.append(Line(name, x, y, style, low, high) if style == 0 else Line(name, x, y, style))
+        lines.append(Line(name, x, y, style, low=low, high=high) if style == 0 else Line(name, x, y, style))
     first = lines[0]
     top = 1.15 * float(np.nanmax([*first.x, *first.y, *first.high, 1e-3]))
     if len(lines) > 1:

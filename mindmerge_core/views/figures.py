@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import MOST_MISSING
+from mindmerge_core.variables.bands import Bands
 from mindmerge_core.variables.variable import Variable
 
 BLUE = "#0072b2"
@@ -29,8 +30,43 @@ def band_histogram(variable: Variable, values: np.ndarray) -> go.Figure:
     """The plausible values with the bands' limits drawn on, less the outer half per cent at each end."""
     bands = variable.bands
     assert bands
-    values = values[bands.is_plausible(values)]
-    limits = [cut.at(male) for cut in bands.cuts for male in (False, True)]
+    limits = _marked_limits(bands)
+    counts, centres = _bins(values[bands.is_plausible(values)], [limit for limit, _ in limits])
+    colours, patterns = zip(*(_LEVELS[bands.levels[band]] for band in bands.index(centres)), strict=True)
+    marker = {"color": colours, "pattern": {"shape": patterns, "fillmode": "overlay", "solidity": 0.15}}
+    hover = "about %{x:.4g}: %{y} patients<extra></extra>"
+    figure = go.Figure(go.Bar(x=centres, y=counts, marker=marker, hovertemplate=hover))
+    line = {
+        "type": "line",
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"dash": "dot", "width": 1.5, "color": GREY},
+    }
+    caption = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
+    figure.update_layout(
+        bargap=0.05,
+        xaxis_title=escape(bands.unit),
+        yaxis={"visible": False},
+        shapes=[{**line, "x0": limit, "x1": limit} for limit, _ in limits],
+        annotations=[{**caption, "x": limit, "text": f"{sex}{limit:g}"} for limit, sex in limits],
+    )
+    return styled(figure, 170)
+
+
+def _marked_limits(bands: Bands) -> list[tuple[float, str]]:
+    """Each limit, with F or M if it holds for one sex."""
+    limits = []
+    for cut in bands.cuts:
+        if cut.male_value is None:
+            limits.append((cut.value, ""))
+        else:
+            limits += [(cut.value, "F"), (cut.male_value, "M")]
+    return limits
+
+
+def _bins(values: np.ndarray, limits: list[float]) -> tuple[np.ndarray, np.ndarray]:
+    """Their counts and centres. They reach every limit."""
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
     low = min(low, *limits)
     high = max(high, *limits)
@@ -38,50 +74,7 @@ def band_histogram(variable: Variable, values: np.ndarray) -> go.Figure:
     step = max(float(np.median(np.diff(np.unique(values)))), (high - low) / 1e4) if np.ptp(values) else 1.0
     width = step * max(1, round((high - low) / 40 / step))
     counts, edges = np.histogram(values, np.arange(low - step / 2, high + width, width))
-    centres = edges[:-1] + width / 2
-    colours, patterns = zip(*(_LEVELS[bands.levels[band]] for band in bands.index(centres)), strict=True)
-    marker = {"color": colours, "pattern": {"shape": patterns, "fillmode": "overlay", "solidity": 0.15}}
-    figure = go.Figure(
-        go.Bar(
-            x=centres, y=counts, marker=marker, hovertemplate="about %{x:.4g}: %{y} patients<extra></extra>"
-        )
-    )
-    lines = []
-    for cut in bands.cuts:
-        if cut.male_value is None:
-            lines.append((cut.value, ""))
-        else:
-            lines += [(cut.value, "F"), (cut.male_value, "M")]
-    figure.update_layout(
-        bargap=0.05,
-        xaxis_title=escape(bands.unit),
-        yaxis={"visible": False},
-        shapes=[
-            {
-                "type": "line",
-                "x0": x,
-                "x1": x,
-                "y0": 0,
-                "y1": 1,
-                "yref": "paper",
-                "line": {"dash": "dot", "width": 1.5, "color": GREY},
-            }
-            for x, _ in lines
-        ],
-        annotations=[
-            {
-                "x": x,
-                "y": 1,
-                "yref": "paper",
-                "yanchor": "bottom",
-                "text": f"{sex}{x:g}",
-                "showarrow": False,
-                "font": {"size": 11},
-            }
-            for x, sex in lines
-        ],
-    )
-    return styled(figure, 170)
+    return counts, edges[:-1] + width / 2
 
 
 def missingness(cohort: pd.DataFrame, plan: Plan) -> go.Figure:

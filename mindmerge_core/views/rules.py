@@ -193,5 +193,7 @@ def evaluation_charts(result: RulesEvaluation) -> list[Chart]:
     calibration = calibration_chart({METHODS[method]: curve for method, curve in result.calibration.items()})
     return [
         calibration,
-        Chart("Brier score (lower is better)", ("N_top", "Brier score"), lines, (0, top), span),
+        Chart(
+            "Brier score (lower is better)", ("N_top", "Brier score"), lines, x_range=(0, top), y_range=span
+        ),
     ]

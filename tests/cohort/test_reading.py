@@ -169,3 +169,10 @@ def test_any_text_gives_a_table_or_a_message(text):
 def test_numbers_survive_any_separator_and_decimal_mark(numbers, style):
     lines = [f"x{style[0]}y", *(f"{n}{style[0]}{n + 1}".replace(".", style[1]) for n in numbers)]
     assert parse_cohort("\n".join(lines).encode(), "t.csv").table["x"].tolist() == [float(n) for n in numbers]
+
+
+def test_a_column_of_lists_is_read_as_text():
+    frame = pd.DataFrame({"codes": [["N17"], ["I10", "E11"], None], "age": [68, 41, 77]})
+    codes = parse_cohort(frame.to_parquet(), "t.parquet").table["codes"]
+    assert "N17" in codes[0]
+    assert codes.isna().tolist() == [False, False, True]

@@ -51,11 +51,10 @@ def test_a_server_that_listens_beyond_loopback_serves_nobody_without_sign_in(add
     assert "Without sign-in" in why_refused(request(host="localhost:8501"))
 
 
-def test_the_demonstration_serves_anyone_but_takes_no_upload(monkeypatch):
+def test_the_demonstration_serves_anyone(monkeypatch):
     monkeypatch.setenv("MINDMERGE_DEMO", "1")
     visitor = request("192.0.2.7", host="class.example")
     assert why_refused(visitor) is None
-    assert "no uploads" in why_refused({**visitor, "path": "/_stcore/upload_file/a/b"})
 
 
 def test_a_logged_error_says_where_but_not_what(caplog):

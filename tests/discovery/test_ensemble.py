@@ -83,6 +83,7 @@ def test_thirty_independent_columns_give_at_most_one_arc(n_rows, seed):
     assert noise.discover("mindmerge", Runner()).dag.sum() <= 1
 
 
+@pytest.mark.slow
 def test_the_default_recovers_alarm_far_better_than_the_published_method(standard):
     drawn = [draw_sample(standard("alarm"), 2000, seed) for seed in range(8)]
     default, paper = (

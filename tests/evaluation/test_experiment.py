@@ -25,8 +25,8 @@ def test_the_sweep_at_the_papers_own_settings_equals_its_run():
     means = experiment.variations.groupby(["setting", "value"], sort=False)["f1"].mean()
     assert set(summary.index) == set(METHODS)
     assert summary["f1_rank"].is_monotonic_increasing
-    for own in (("threshold", 0.85), ("lambda1", 1.0), ("lambda2", 0.5), ("cycle_breaker", "cbamn")):
-        assert means[own] == pytest.approx(summary.loc["paper", "f1"])
+    for published in (("threshold", 0.85), ("lambda1", 1.0), ("lambda2", 0.5), ("cycle_breaker", "cbamn")):
+        assert means[published] == pytest.approx(summary.loc["paper", "f1"])
 
 
 def test_the_printed_table_has_the_papers_figures():

@@ -1,5 +1,8 @@
 import json
 import re
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,7 @@ import pytest
 from mindmerge_core import InputError, MINDMerge, read_cohort
 from mindmerge_core.cohort.frames import cohort_from_frame
 from mindmerge_core.discovery.settings import Settings
+from mindmerge_core.evaluation import comparators
 from mindmerge_core.evaluation.external import validate_external
 from mindmerge_core.evaluation.folds import make_folds
 from mindmerge_core.evaluation.internal import validate
@@ -25,6 +29,7 @@ def recipe_of(table, method="mindmerge", resamples=6):
 
 
 @pytest.mark.parametrize(("method", "n_noise"), [("mindmerge", 0), ("mindmerge", 200), ("paper", 200)])
+@pytest.mark.slow
 def test_a_shuffled_outcome_gives_an_auc_of_a_half(patients, method, n_noise):
     # One shuffle's AUC has an SD of about 0.03, so four are averaged.
     random = np.random.default_rng(1)
@@ -40,6 +45,7 @@ def test_a_shuffled_outcome_gives_an_auc_of_a_half(patients, method, n_noise):
 
 
 @pytest.mark.parametrize(("name", "least"), [("icu2012", 0.705), ("hospital_a", 0.715), ("hospital_b", 0.68)])
+@pytest.mark.slow
 def test_the_real_cohorts_are_predicted_well_and_calibrated(data, name, least):
     recipe = recipe_of(read_cohort(data / "cohorts" / f"{name}.csv"), resamples=50)
     measures = validate(recipe, "cv", [], Runner()).measures
@@ -186,3 +192,36 @@ def test_exact_copies_of_a_row_stay_in_one_fold_and_are_no_external_test(frozen,
         assert (fold.testing.reshape(3, 200) == fold.testing[:200]).all()
     with pytest.raises(InputError, match="no test"):
         frozen(patients)
+
+
+@pytest.fixture
+def broken_xgboost(tmp_path, monkeypatch):
+    """As on a Mac without libomp, where importing it raises its own kind of ValueError."""
+    (tmp_path / "xgboost.py").write_text("raise ValueError('libxgboost.dylib could not be loaded')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "xgboost", raising=False)
+
+
+@pytest.mark.usefixtures("broken_xgboost")
+@pytest.mark.parametrize("scheme", [["--scheme", "split"], ["--external", "other.csv"]])
+def test_a_comparator_that_cannot_load_is_reported_and_the_others_run(command, scheme, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "c50py", None)
+    teaching_cohort(400).to_csv("cohort.csv", index=False)
+    teaching_cohort(200, seed=1).to_csv("other.csv", index=False)
+    arguments = "validate cohort.csv --outcome aki --resamples 2 --compare xgboost,c50,naive-bayes"
+    status, out, err = command(*arguments.split(), *scheme, "--json", "--report", "report.html")
+    result = json.loads(out)
+    assert status == 0
+    assert list(result["models"]) == ["mindmerge", "naive-bayes"]
+    assert list(result["unavailable"]) == ["xgboost", "c50"]
+    assert "c50py, or one that it needs, is not installed" in err
+    assert "XGBoost was not run" in err
+    assert "XGBoost was not run" in Path("report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("broken_xgboost")
+def test_a_mac_is_told_how_to_get_libomp(monkeypatch):
+    monkeypatch.setattr(comparators, "sys", SimpleNamespace(platform="darwin"))
+    with pytest.raises(InputError, match="brew install libomp"):
+        comparators.fit_and_predict("xgboost", np.ones((4, 1)), np.arange(4) < 2, np.ones((1, 1)), 0, 1)

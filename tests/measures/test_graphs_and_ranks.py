@@ -18,8 +18,8 @@ def test_compelled_arcs_are_those_shared_by_every_equivalent_dag(seed):
     dag = random_network(6, seed).adjacency
     known = dag & (np.random.default_rng(seed).random((6, 6)) < 0.2)
     candidates = ((dag | dag.T) & np.less.outer(order, order) for order in permutations(range(6)))
-    own = colliders(dag)
-    equivalent = [other for other in candidates if colliders(other) == own]
+    true_colliders = colliders(dag)
+    equivalent = [other for other in candidates if colliders(other) == true_colliders]
     assert (compelled_arcs(dag) == np.all(equivalent, axis=0)).all()
     assert (compelled_arcs(dag, known) == np.all([e for e in equivalent if e[known].all()], axis=0)).all()
 

@@ -7,6 +7,7 @@ from scipy.stats import chi2
 from sklearn import metrics
 
 from mindmerge_core.measures import prediction
+from mindmerge_core.measures.estimate import flattened
 
 RANDOM = np.random.default_rng(0)
 # Rounding makes ties.
@@ -60,7 +61,7 @@ def test_calibration_equals_statsmodels():
 
 
 def test_one_risk_for_everyone_has_no_slope():
-    measures = prediction.flattened(prediction.risk_measures(EVENTS, np.full(800, 0.3)))
+    measures = flattened(prediction.risk_measures(EVENTS, np.full(800, 0.3)))
     assert measures["auc"] == 0.5
     assert measures["calibration_slope"] is None
 

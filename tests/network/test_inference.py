@@ -111,7 +111,8 @@ def test_the_teaching_network_gives_the_papers_worked_example():
 def test_a_set_of_bands_conditions_on_all_of_them():
     network = teaching_model().network
     query = make_query(network, {"bun": "abnormal"})
-    low, _, high = chances = marginals(network, query.without_findings())["bun"]
+    chances = marginals(network, query.without_findings())["bun"]
+    low, _, high = chances
     each = [teaching_model().risk({"bun": state}).value for state in ("low", "high")]
     assert query.see["bun"].tolist() == [True, False, True]
     assert chances.sum() == pytest.approx(1)

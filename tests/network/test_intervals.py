@@ -60,6 +60,7 @@ def test_an_interventions_interval_agrees_with_posterior_draws(fitted, draws):
 @pytest.mark.parametrize("blank", [0, 0.5])
 @pytest.mark.parametrize(("name", "target"), [("asia", "dysp"), ("alarm", "BP")])
 @pytest.mark.usefixtures("data")
+@pytest.mark.slow
 def test_intervals_cover_the_truth_where_parents_interact(name, target, blank):
     runs = [covered(name, target, 2000, blank, seed, learns_graph=False) for seed in range(12)]
     assert np.concatenate([held for run in runs for held in run]).mean() >= 0.9

@@ -75,6 +75,7 @@ def test_nothing_after_the_prediction_point_reaches_a_predictor(source, name, de
     assert not set(before) & {"creatinine", "egfr", "urine", "dialysis", "death", "length", "end"}
 
 
+@pytest.mark.slow
 def test_physionet_gives_the_patients_and_outcomes_of_the_reference_cohort(command, data, icu, tmp_path):
     status, _, err = command(
         "extract", data / "physionet2012", "-o", tmp_path / "c.csv", "--criteria", "creatinine"

@@ -65,14 +65,16 @@ def test_counts_and_ranks_equal_brute_force_with_ties_and_infinite_ratios(seed, 
     rules = evidence.rules(times, without)
     patients = evidence.patients(times, rules.members, without)
     counted = np.transpose([*rules[:3], patients]).tolist()
-    assert {bits: tuple(own) for bits, *own in counted} == {bits: own[:3] for bits, own in expected.items()}
+    assert {bits: tuple(numbers) for bits, *numbers in counted} == {
+        bits: numbers[:3] for bits, numbers in expected.items()
+    }
     assert (rules.patients.clip(max=20) == patients.clip(max=20)).all()
     kept = {
         bits: (Fraction(hits, size), ratio) for bits, (size, hits, _, ratio) in expected.items() if ratio >= 1
     }
     ranks = {
-        bits: [1 + sum(other[k] > own[k] for other in kept.values()) for k in (0, 1)]
-        for bits, own in kept.items()
+        bits: [1 + sum(other[k] > numbers[k] for other in kept.values()) for k in (0, 1)]
+        for bits, numbers in kept.items()
     }
     order = sorted(kept, key=lambda bits: (sum(ranks[bits]), ranks[bits][0], -expected[bits][1], bits))
     ranked = by_causality(rules)
@@ -156,9 +158,9 @@ def test_a_stay_is_no_evidence_for_itself(long_file):
     ]
     rules = LabRules().fit(long_file([*others, ("only", H, "lactate", 9), ("only", 8 * H, "death", "")]))
     assert rules.explain({"lactate high": 1}).uncalibrated["cba"] == 1
-    own = rules.explain_stay("only", 6)
-    assert own.findings == ["Lactate high"]
-    assert np.isnan(own.uncalibrated["cba"])
+    answer = rules.explain_stay("only", 6)
+    assert answer.findings == ["Lactate high"]
+    assert np.isnan(answer.uncalibrated["cba"])
 
 
 def test_the_recalibrated_risk_beats_the_base_rate_on_held_out_stays():
@@ -169,6 +171,7 @@ def test_the_recalibrated_risk_beats_the_base_rate_on_held_out_stays():
 
 
 @pytest.mark.parametrize("settings", [{"outcome": "aki", "horizon": 12}, {"outcome": "hospital-death"}])
+@pytest.mark.slow
 def test_rules_from_set_a_are_calibrated_on_set_b(source, settings):
     result = (
         LabRules(**settings)

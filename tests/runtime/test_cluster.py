@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -42,6 +43,7 @@ def dask(fitted):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patients, fitted, monkeypatch):
     sent = []
     pack = Samples.__reduce__
@@ -52,6 +54,7 @@ def test_a_cluster_learns_the_same_model_and_is_sent_the_data_once(dask, patient
     assert sent == [1]
 
 
+@pytest.mark.slow
 def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
     address, workers = dask
     recipe = Recipe(cohort_from_frame(patients, "c"), Choices("aki"), Settings(resamples=20))
@@ -74,5 +77,21 @@ def test_folds_give_the_same_result_and_survive_a_killed_worker(dask, patients):
 
 def test_a_cluster_that_is_not_there_gets_a_message(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
-    with pytest.raises(InputError, match="can't be reached"):
-        Runner(scheduler=f"tcp://127.0.0.1:{free_port()}").spread("", abs, [1])
+    for address in (f"tcp://127.0.0.1:{free_port()}", "tcp://127.0.0.1:no-port"):
+        with pytest.raises(InputError, match="can't be reached"):
+            Runner(scheduler=address).spread("", abs, [1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("task", "error", "cause"),
+    [
+        (int, ValueError, "invalid literal"),
+        (os.listdir, FileNotFoundError, "nowhere"),
+        (Settings, InputError, "no method 'nowhere'"),
+    ],
+)
+def test_a_tasks_own_error_is_not_blamed_on_the_cluster(dask, task, error, cause):
+    with pytest.raises(error, match=cause) as raised:
+        Runner(scheduler=dask[0]).spread("", task, ["nowhere"])
+    assert raised.type is error

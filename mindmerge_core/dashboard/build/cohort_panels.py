@@ -11,6 +11,7 @@ from mindmerge_core.dashboard.state.work import work
 from mindmerge_core.dashboard.widgets import bound
 from mindmerge_core.errors import InputError
 from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.columns import CATEGORY, NUMBER
 from mindmerge_core.preparation.plan import Plan, outcome_candidates
 from mindmerge_core.variables.catalogue import concepts
@@ -85,26 +86,8 @@ def columns_panel(recipe: Recipe, plan: Plan | None) -> None:
     key = f"roles {recipe.cohort.key} {choices}"
 
     def store() -> None:
-        used = {**dict.fromkeys(choices.include, True), **dict.fromkeys(choices.exclude, False)}
-        read_as = dict(choices.read_as)
-        limits = dict(choices.limits)
-        units = dict(choices.units)
-        for row, edit in st.session_state[key]["edited_rows"].items():
-            name = roles["Column"][row]
-            if "Use" in edit:
-                used[name] = edit["Use"]
-            if "Change to" in edit:
-                read_as[name] = edit["Change to"]
-                limits.pop(name, None)
-                units.pop(name, None)
-
-        choose(
-            include=tuple(name for name in used if used[name]),
-            exclude=tuple(name for name in used if not used[name]),
-            read_as={name: reading for name, reading in read_as.items() if reading},
-            limits=limits,
-            units=units,
-        )
+        edited_rows = st.session_state[key]["edited_rows"]
+        _apply_edits(choices, {roles["Column"][row]: edit for row, edit in edited_rows.items()})
 
     columns = {
         "Missing": st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, color="gray"),
@@ -112,14 +95,35 @@ def columns_panel(recipe: Recipe, plan: Plan | None) -> None:
             options=list(readings), format_func=readings.__getitem__
         ),
     }
-    fixed = [name for name in roles if name not in ("Use", "Change to")]
     st.data_editor(
         roles,
         hide_index=True,
-        disabled=fixed,
+        disabled=[name for name in roles if name not in ("Use", "Change to")],
         column_config=columns,
         key=key,
         on_change=store,
         placeholder="",
         height=min(350, 35 * len(roles) + 38),
+    )
+
+
+def _apply_edits(choices: Choices, edits: dict[str, dict[str, Any]]) -> None:
+    """`edits` holds each column's changed cells. A column read in another way loses its limits and unit."""
+    used = {**dict.fromkeys(choices.include, True), **dict.fromkeys(choices.exclude, False)}
+    read_as = dict(choices.read_as)
+    limits = dict(choices.limits)
+    units = dict(choices.units)
+    for name, edit in edits.items():
+        if "Use" in edit:
+            used[name] = edit["Use"]
+        if "Change to" in edit:
+            read_as[name] = edit["Change to"]
+            limits.pop(name, None)
+            units.pop(name, None)
+    choose(
+        include=tuple(name for name in used if used[name]),
+        exclude=tuple(name for name in used if not used[name]),
+        read_as={name: reading for name, reading in read_as.items() if reading},
+        limits=limits,
+        units=units,
     )
