@@ -12,7 +12,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 
 from mindmerge_core.cohort.cohort import Cohort
@@ -22,7 +21,15 @@ from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import to_pgmpy
 from mindmerge_core.formats.model_file import open_model, save_model
-from mindmerge_core.model.arguments import as_frame, as_labels, as_limits, as_seed, has_names, outcome_column
+from mindmerge_core.model.arguments import (
+    as_frame,
+    as_labels,
+    as_limits,
+    as_seed,
+    as_weights,
+    has_names,
+    outcome_column,
+)
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
@@ -32,7 +39,7 @@ from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk
 from mindmerge_core.preparation.alignment import align
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.runtime.checks import as_dict, as_tuple, as_whole_number, check_choice, check_text
+from mindmerge_core.runtime.checks import as_dict, as_tuple, as_whole_number, check_choice
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.variable import UNREADABLE, Variable
 
@@ -56,8 +63,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         The column that holds the outcome. With neither this nor ``y``, no arc is ruled out and each question
         needs a target.
     event : object, optional
-        The outcome's state whose probability is the risk. By default yes, true or 1, or else the rarer of
-        two. An outcome with more than two states needs it.
+        The one state of the outcome whose probability is the risk. By default yes, true or 1, or else the
+        rarer of two. An outcome with more than two states needs it.
     window : str, optional
         The outcome's time window, such as "within 48 hours". It is shown with every risk.
     population : str, optional
@@ -115,9 +122,11 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
     classes_ : numpy.ndarray
         The outcome's values as they were written, sorted. Only a model with an outcome has them.
     n_features_in_ : int
-        The number of columns seen by `fit`, not counting the outcome.
+        The number of columns seen by `fit`, not counting a DataFrame's outcome.
     feature_names_in_ : numpy.ndarray
         Their names. A model fitted on an array has none.
+    model_ : Model
+        What the commands and the dashboard work on. Its attributes can change in any release.
 
     Examples
     --------
@@ -207,10 +216,10 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         knowledge = self._knowledge()
         runner = Runner(self.n_jobs, scheduler=self.scheduler)
         given = as_frame(X)
-        frame = given.rename(columns=str)
+        frame = given.set_axis(list(map(str, given.columns)), axis=1)
         outcome = self.outcome
         if y is not None:
-            outcome = outcome_column(outcome, y)
+            outcome = outcome_column(frame, y) if outcome in (None, "") else str(outcome)
             frame[outcome] = as_labels(y, len(frame))
         recipe = Recipe(cohort_from_frame(frame), self._choices(outcome), settings, knowledge)
         recipe.check_knowledge()
@@ -361,12 +370,7 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         known = actual >= 0
         if (actual == UNREADABLE).any() or not known.any():
             raise InputError(f"y must hold the states of {outcome.name}: {', '.join(outcome.states)}.")
-        weights = (
-            None
-            if sample_weight is None
-            else as_labels(sample_weight, len(predicted), "sample_weight")[known]
-        )
-        return float(accuracy_score(actual[known], predicted[known], sample_weight=weights))
+        return float(np.average(actual[known] == predicted[known], weights=as_weights(sample_weight, known)))
 
     def score_patients(
         self, patients: pd.DataFrame | ArrayLike, target: Findings | None = None
@@ -417,18 +421,18 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         )
 
     def _knowledge(self) -> Knowledge:
+        max_parents = self.max_parents
+        if max_parents is not None:
+            max_parents = as_whole_number("parent limit", max_parents)
         return Knowledge(
             tiers=as_tuple("tiers", self.tiers),
             forbidden=as_tuple("forbidden", self.forbidden),
             required=as_tuple("required", self.required),
-            max_parents=None
-            if self.max_parents is None
-            else as_whole_number("parent limit", self.max_parents),
+            max_parents=max_parents,
         )
 
     def _choices(self, outcome: str | None) -> Choices:
-        check_text("window", self.window)
-        check_text("population", self.population)
+
         return Choices(
             outcome=outcome,
             event=self.event,
@@ -441,8 +445,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
                 name: as_limits(name, limits)
                 for name, limits in as_dict("band_limits", self.band_limits).items()
             },
-            window=self.window or "",
-            population=self.population or "",
+            window=str(self.window or ""),
+            population=str(self.population or ""),
             read_as=as_dict("read_as", self.read_as),
             pinned=as_tuple("pinned", self.pinned),
         )

@@ -93,7 +93,7 @@ def test_a_mistake_gets_one_line_and_a_failing_status(command, arguments, cause)
 
 @pytest.mark.parametrize(
     ("arguments", "heavy"),
-    [("--help", "numpy pandas streamlit"), ("risk example:icu", "numba pgmpy sklearn")],
+    [("--help", "numpy pandas streamlit"), ("risk example:icu", "numba pgmpy sklearn scipy.stats")],
 )
 @pytest.mark.slow
 def test_a_command_imports_only_what_it_needs(arguments, heavy):

@@ -17,7 +17,7 @@ from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.compile_cache import is_cached
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.bands import parse_limits
-from mindmerge_core.views.tables import prepared_csv
+from mindmerge_core.views.prepared import prepared_csv
 
 
 def _planned(options: Namespace, cohort: Cohort, settings: Settings, knowledge: Knowledge) -> Recipe:

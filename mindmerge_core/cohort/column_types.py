@@ -8,6 +8,7 @@ import pandas as pd
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.errors import InputError
+from mindmerge_core.runtime.checks import check_decimal_mark
 from mindmerge_core.variables.cells import (
     BLANKS,
     BLANKS_AMONG_NUMBERS,
@@ -26,8 +27,7 @@ MOSTLY = 0.8
 
 def type_columns(raw: RawTable, name: str, decimal: str | None = None) -> Cohort:
     """A cohort with each column as floats, text or dates. What was changed joins its notes."""
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+    check_decimal_mark(decimal)
     headers = [str(header) for header in raw.cells.columns]
     if repeated := [header for header in headers if headers.count(header) > 1]:
         raise InputError(f"Two columns are called {repeated[0]!r}. Give each its own name.")
@@ -41,7 +41,9 @@ def type_columns(raw: RawTable, name: str, decimal: str | None = None) -> Cohort
     for header, column in columns.items():
         if header in texts:
             positions, distinct = texts[header]
-            typed = _type_column(header, positions, distinct, marks, set(raw.levels), notes)
+            typed = _type_column(
+                header, positions, distinct, marks=marks, levels=set(raw.levels), notes=notes
+            )
             columns[header] = typed.set_axis(raw.cells.index)
         elif pd.api.types.is_numeric_dtype(column):
             columns[header] = column.astype(float).replace([np.inf, -np.inf], np.nan)

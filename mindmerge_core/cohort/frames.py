@@ -4,7 +4,6 @@ Only there do notes, units and levels travel in `DataFrame.attrs`, which pandas 
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -16,18 +15,18 @@ from mindmerge_core.cohort.raw_table import RawTable
 def raw_table(frame: pd.DataFrame) -> RawTable:
     cells = frame.copy(deep=False)
     cells.attrs = {}
+    # Another program may keep something else under the same names.
+    units = frame.attrs.get("units")
     return RawTable(
         cells,
-        notes=tuple(_attribute(frame, "notes", list)),
-        units=_attribute(frame, "units", dict),
-        levels=tuple(_attribute(frame, "levels", list)),
+        notes=_texts(frame.attrs.get("notes")),
+        units=units if isinstance(units, dict) else {},
+        levels=_texts(frame.attrs.get("levels")),
     )
 
 
-def _attribute(frame: pd.DataFrame, name: str, kind: type) -> Any:
-    """Another program may keep something else under the same name."""
-    value = frame.attrs.get(name)
-    return value if isinstance(value, kind) else kind()
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list | tuple) else ()
 
 
 def cohort_from_frame(frame: pd.DataFrame, name: str = "") -> Cohort:

@@ -90,7 +90,7 @@ def read_cohort(
     >>> cohort.attrs["notes"]
     ["lactate: 1 read as missing ('n/a')."]
     """
-    check_text("sheet", sheet)
+
     check_text("encoding", encoding)
     kept_levels = [str(level) for level in as_tuple("levels", levels)]
     cohort = load_cohort(
@@ -129,7 +129,7 @@ def parse_cohort(
     catalogue: bytes | None = None,
 ) -> Cohort:
     """A file's contents, with the options of `read_cohort`. `catalogue` holds SAS value labels."""
-    raw = parse_cells(data, name, sheet, encoding, every_row, catalogue)
+    raw = parse_cells(data, name, sheet=sheet, encoding=encoding, every_row=every_row, catalogue=catalogue)
     return type_columns(replace(raw, levels=(*levels, *raw.levels)), name, decimal)
 
 

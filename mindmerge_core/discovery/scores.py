@@ -90,11 +90,11 @@ def _bdla(statistics: Statistics, child: int, parents: np.ndarray) -> float:
         e = -e
         for cell in range(group * arity, (group + 1) * arity):
             terms = _for_each_size(gamma, cell_slot, counter.cells[cell])
-            a = a + terms[0]
-            b = b + terms[1]
-            c = c + terms[2]
-            d = d + terms[3]
-            e = e + terms[4]
+            a += terms[0]
+            b += terms[1]
+            c += terms[2]
+            d += terms[3]
+            e += terms[4]
         if len(parents) == 0:
             # As in bnlearn, on which the published figures rest, a root averages the logarithms.
             return (a + b + c + d + e) / N_SIZES
@@ -102,7 +102,7 @@ def _bdla(statistics: Statistics, child: int, parents: np.ndarray) -> float:
         total += top
         product *= (exp(a - top) + exp(b - top) + exp(c - top) + exp(d - top) + exp(e - top)) / N_SIZES
         if product < 1e-200:
-            total = total + log(product)
+            total += log(product)
             product = 1.0
     return total + log(product)
 

@@ -125,10 +125,10 @@ def _look_up_and_add(table: np.ndarray, cells: np.ndarray) -> float:
     a = b = c = d = 0.0
     for quarter in range(len(cells) // 4):
         at = np.uint64(4 * quarter)
-        a = a + table[cells[at]]
-        b = b + table[cells[at + np.uint64(1)]]
-        c = c + table[cells[at + np.uint64(2)]]
-        d = d + table[cells[at + np.uint64(3)]]
+        a += table[cells[at]]
+        b += table[cells[at + np.uint64(1)]]
+        c += table[cells[at + np.uint64(2)]]
+        d += table[cells[at + np.uint64(3)]]
     for cell in range(len(cells) - len(cells) % 4, len(cells)):
         a += table[cells[cell]]
     return (a + b) + (c + d)

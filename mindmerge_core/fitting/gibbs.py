@@ -73,7 +73,7 @@ def sweep(
             for state in range(layout.arity[variable] - 1):
                 new += weights[state] < draws[used] * total
             codes[row, variable] = new
-            used = used + 1
+            used += 1
             for entry in range(first, last):
                 cells[layout.families[entry]] += (new - old) * layout.strides[entry]
         for cell in cells:

@@ -136,7 +136,7 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
         "learning": _provenance_entry(model.provenance, arrays) if model.provenance else None,
     }
     if model.signature:
-        manifest["signature"] = asdict(model.signature)
+        manifest["signature"] = _signature_entry(model.signature, network)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
 
@@ -172,6 +172,12 @@ def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[
         if node.counts is not None:
             arrays[f"{folder}/counts"] = node.counts
     return entry
+
+
+def _signature_entry(signature: Signature, network: Network) -> dict[str, Any]:
+    """Classes that JSON can't hold, such as dates, are saved as their states."""
+    is_plain = all(isinstance(value, int | float | str | np.number | np.bool_) for value in signature.classes)
+    return {**asdict(signature), "classes": signature.classes if is_plain else network.outcome_states}
 
 
 def _provenance_entry(provenance: Provenance, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -218,15 +224,14 @@ def _network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
     network = Network({node.name: node for node in nodes}, outcome)
     if not nx.is_directed_acyclic_graph(network.graph):
         raise ValueError("the arcs form a cycle")
-    if outcome and outcome.event not in variables[outcome.name].states:
+    if outcome and outcome.event not in network.outcome_states:
         raise ValueError("the event is no state of the outcome")
     return network
 
 
 def _signature(entry: dict[str, Any], network: Network) -> Signature:
     signature = Signature(**frozen(entry))
-    states = network.nodes[network.outcome.name].variable.states if network.outcome else ()
-    if len(signature.classes) != len(states):
+    if len(signature.classes) != len(network.outcome_states):
         raise ValueError("the classes are not the outcome's states")
     return signature
 

@@ -1,6 +1,6 @@
 """What a Python caller may give to the estimator, as the types that a recipe holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, column_or_1d
 
+from mindmerge_core.cohort.column_types import FEW_VALUES
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.checks import as_tuple, check_number
 
@@ -24,20 +25,27 @@ def as_frame(table: Any) -> pd.DataFrame:
     if issparse(table):
         raise InputError("X must be dense, since a zero is a value. Convert a sparse matrix with toarray.")
     try:
-        if isinstance(table, Mapping):
-            is_one_patient = all(map(pd.api.types.is_scalar, table.values()))
-            return pd.DataFrame([table] if is_one_patient else table)
-        if isinstance(table, list) and all(isinstance(row, Mapping) for row in table):
-            return pd.DataFrame(table)
-        if hasattr(table, "to_pandas"):
-            return table.to_pandas()
-        if getattr(getattr(table, "dtype", None), "names", None):
-            return pd.DataFrame(table)
-        array = check_array(table, dtype=None, ensure_all_finite=False, input_name="X")
+        return _converted(table)
     except (TypeError, ValueError) as error:
         raise InputError(f"X is not a table with a row for each patient. {_without_data(error)}") from None
-    # NumPy would make text of a list's numbers if it also holds text.
-    return pd.DataFrame(table if isinstance(table, list) else array).infer_objects()
+
+
+def _converted(table: Any) -> pd.DataFrame:
+    if isinstance(table, Mapping):
+        is_one_patient = all(map(pd.api.types.is_scalar, table.values()))
+        return pd.DataFrame([table] if is_one_patient else table)
+    if hasattr(table, "to_pandas"):
+        return table.to_pandas()
+    if isinstance(table, np.ndarray) and (table.dtype.names or np.ma.isMaskedArray(table)):
+        # scikit-learn would lose the fields' names, or the mask.
+        return pd.DataFrame(table)
+    if isinstance(table, Sequence | Iterator):
+        rows = list(table)
+        # NumPy would lose the names of dicts, and make text of numbers that stand beside text.
+        if not any(map(pd.api.types.is_scalar, rows)):
+            return pd.DataFrame(rows)
+    array = check_array(table, dtype=None, ensure_all_finite=False, ensure_min_samples=0, input_name="X")
+    return pd.DataFrame(array).infer_objects()
 
 
 def _without_data(error: Exception) -> str:
@@ -62,10 +70,28 @@ def as_labels(values: Any, n_patients: int, what: str = "y") -> np.ndarray:
     return labels
 
 
-def outcome_column(outcome: str | None, y: Any) -> str:
-    """The name under which `y` joins the cohort."""
-    name = getattr(y, "name", None) if outcome is None else outcome
-    return name if name and isinstance(name, str) else "outcome"
+def outcome_column(frame: pd.DataFrame, y: Any) -> str:
+    """The name under which `y` joins the cohort. It replaces a column of that name only if it recodes it."""
+    name = str(getattr(y, "name", None) or "outcome")
+    if name in frame:
+        pairs = pd.DataFrame({"column": frame[[name]].iloc[:, 0].to_numpy(), "y": as_labels(y, len(frame))})
+        pairs = pairs.dropna().astype("str").drop_duplicates()
+        if len(pairs) > FEW_VALUES or pairs["column"].duplicated().any():
+            raise InputError(
+                f"y would replace X's column {name!r}, which holds something else. "
+                "Drop the column, or give y another name with outcome=."
+            )
+    return name
+
+
+def as_weights(weights: Any, scored: np.ndarray) -> np.ndarray:
+    """Those of the patients that `scored` flags."""
+    if weights is None:
+        return np.ones(scored.sum())
+    numbers = pd.to_numeric(as_labels(weights, len(scored), "sample_weight"), errors="coerce")[scored]
+    if not (np.isfinite(numbers).all() and (numbers >= 0).all() and numbers.any()):
+        raise InputError("sample_weight must hold numbers from 0 up, not all of them 0.")
+    return numbers
 
 
 def as_seed(random_state: Any) -> Any:

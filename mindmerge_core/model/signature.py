@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -27,18 +26,18 @@ class Signature:
     classes: tuple[Any, ...]  # [state of the outcome] -> its value as the caller wrote it
 
     def features(self, network: Network) -> list[str]:
-        return _without_outcome(self.columns, network)
+        """An outcome inside an array still takes up its position."""
+        return _without_outcome(self.columns, network) if self.has_names else list(self.columns)
 
     def name_columns(self, array: pd.DataFrame, network: Network) -> pd.DataFrame:
         """An array's columns are known only by their positions, so it must have all of them."""
         features = self.features(network)
-        for names in (features, self.columns):
-            if array.shape[1] == len(names):
-                return array.set_axis(list(names), axis=1)
-        raise InputError(
-            f"X has {array.shape[1]} features, but MINDMerge is expecting {len(features)} features as input. "
-            "To give only some of them, use a DataFrame with their names."
-        )
+        if array.shape[1] != len(features):
+            raise InputError(
+                f"X has {array.shape[1]} features, but MINDMerge is expecting {len(features)} features as "
+                "input. To give only some of them, use a DataFrame with their names."
+            )
+        return array.set_axis(features, axis=1)
 
     def check_names(self, headers: Sequence[str], network: Network, target: str) -> str:
         """Refuses a column that was plainly renamed. Where one may have been, returns a warning.
@@ -49,18 +48,18 @@ class Signature:
         matched = match_columns(variables, headers)
         absent = [variable.name for variable in variables if variable.name not in matched]
         expected = {*self.columns, *network.nodes, *matched.values()}
-        unused = [header for header in headers if header not in expected and not is_id_name(header)]
-        if not absent or not unused:
-            return ""
         given = _without_outcome(headers, network)
         features = self.features(network)
-        if len(given) == len(features):
+        if self.has_names and len(given) == len(features):
             for header, name in zip(given, features, strict=True):
-                if header in unused and name in absent:
+                if header not in expected and name in absent:
                     raise InputError(
                         f"X has {header!r} where the model has {name!r}. "
                         f"Rename it, or drop it to take {name} as unknown."
                     )
+        unused = [header for header in headers if header not in expected and not is_id_name(header)]
+        if not absent or not unused:
+            return ""
         return (
             f"Not in X, so unknown for everyone: {shortlist(absent)}. "
             f"Not in the model, so not used: {shortlist(unused)}."
@@ -71,23 +70,37 @@ def _without_outcome(names: Sequence[str], network: Network) -> list[str]:
     return [name for name in names if network.outcome is None or name != network.outcome.name]
 
 
+class ImpliedSignature(Signature):
+    """For a model that was saved without one. It lacks the columns that were set aside, so positions among
+    its own say nothing about an array's."""
+
+    def features(self, network: Network) -> list[str]:
+        return _without_outcome(self.columns, network)
+
+    def name_columns(self, array: pd.DataFrame, network: Network) -> pd.DataFrame:
+        if self.has_names:
+            raise InputError(
+                "This model does not record the order of its columns. Give a DataFrame with their names."
+            )
+        needed = 1 + max(map(int, self.features(network)))
+        if array.shape[1] < needed:
+            raise InputError(f"X has {array.shape[1]} features, but this model needs at least {needed}.")
+        # Each variable is named for its position.
+        return array
+
+
 def implied_signature(network: Network) -> Signature:
-    """For a model that was saved without one: its variables, and its states as `read_cohort` gives them."""
-    states = network.nodes[network.outcome.name].variable.states if network.outcome else ()
+    """The network's variables, and its outcome's states as `read_cohort` would give them."""
+    states = network.outcome_states
     numbers = pd.to_numeric(pd.Series(states, dtype="str"), errors="coerce").tolist()
     are_numbers = all(format_number(number) == state for number, state in zip(numbers, states, strict=True))
-    return Signature(tuple(network.nodes), has_names=True, classes=tuple(numbers) if are_numbers else states)
+    is_from_array = all(name.isdecimal() for name in _without_outcome(list(network.nodes), network))
+    classes = tuple(numbers) if are_numbers else states
+    return ImpliedSignature(tuple(network.nodes), has_names=not is_from_array, classes=classes)
 
 
 def written_classes(outcome: Variable, written: pd.Series, typed: pd.Series) -> tuple[Any, ...]:
     """The first value written for each of the outcome's states. `typed` is the same column once typed."""
     codes = outcome.read(typed)[0]
     first_rows = [np.argmax(codes == state) for state in range(len(outcome.states))]
-    return tuple(map(_storable, written.iloc[first_rows].tolist()))
-
-
-def _storable(value: Any) -> Any:
-    plain = value.item() if isinstance(value, np.generic) else value
-    if isinstance(plain, Decimal):
-        return float(plain)
-    return plain if isinstance(plain, bool | int | float | str) else str(plain)
+    return tuple(written.iloc[first_rows].tolist())

@@ -29,6 +29,10 @@ class Network:
         return [node.variable for node in self.nodes.values()]
 
     @property
+    def outcome_states(self) -> tuple[str, ...]:
+        return self.nodes[self.outcome.name].variable.states if self.outcome else ()
+
+    @property
     def adjacency(self) -> np.ndarray:
         return nx.to_numpy_array(self.graph, dtype=bool)
 

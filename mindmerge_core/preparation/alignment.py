@@ -21,7 +21,7 @@ def align(
 
     Values that look like another unit are refused, or with `conversions` converted and noted there.
     """
-    table = patients.table.rename(columns=str)
+    table = patients.table.set_axis(list(map(str, patients.table.columns)), axis=1)
     headers = match_columns(variables, list(table.columns))
     if not headers:
         examples = ", ".join(variable.name for variable in variables[:3])

@@ -147,6 +147,10 @@ def _plan_outcome(
     name = find_name(choices.outcome, table)
     rows = table[name].notna().to_numpy()
     n_values = table[name].nunique()
+    if table[name].dtype.kind in "Mm":
+        raise InputError(
+            f"The outcome {name!r} holds dates or durations. It needs states, such as yes and no."
+        )
     if not 2 <= n_values <= FEW_VALUES:
         raise InputError(
             f"The outcome {name!r} has {n_values:,} distinct value(s). "
@@ -157,10 +161,7 @@ def _plan_outcome(
     variable = categories(name, table[name])
     codes = variable.read(table[name][rows])[0]
     counts = dict(zip(variable.states, np.bincount(codes).tolist(), strict=True))
-    if choices.event is None:
-        event = suggest_event(name, counts)
-    else:
-        event = variable.states[variable.states_of(choices.event).argmax()]
+    event = suggest_event(name, counts) if choices.event is None else _chosen_event(variable, choices.event)
     if min(counts[event], rows.sum() - counts[event]) < MIN_EVENTS and rows.sum() >= MIN_PATIENTS:
         raise InputError(
             f"{counts[event]} of {rows.sum()} patients have {name} = {event}. "
@@ -169,6 +170,13 @@ def _plan_outcome(
     # "Death" would be the wrong name for the chance of DEATH_EVENT = 0.
     label = variable.label if len(counts) == 2 and means_yes(event, counts) else f"{variable.label} = {event}"
     return Outcome(name, event, label, window=choices.window, population=choices.population), rows
+
+
+def _chosen_event(outcome: Variable, event: object) -> str:
+    states = outcome.states_of(event)
+    if states.sum() > 1:
+        raise InputError(f"The event is one state of {outcome.name}. To join several, recode the column.")
+    return outcome.states[states.argmax()]
 
 
 def _set_aside(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mindmerge_core.runtime.checks import check_choice, check_text
+from mindmerge_core.runtime.checks import check_choice, check_decimal_mark, check_text
 
 TIME_UNITS = {"minutes": 1.0, "hours": 60.0, "days": 1440.0, "seconds": 1 / 60}
 DATE_ORDERS = ("day-first", "month-first")
@@ -21,9 +21,8 @@ class Reading:
     def __post_init__(self) -> None:
         check_choice("time unit", self.time_unit, (None, *TIME_UNITS))
         check_choice("date order", self.date_order, (None, *DATE_ORDERS))
-        check_choice("decimal mark", self.decimal, (None, ".", ","))
+        check_decimal_mark(self.decimal)
         check_text("encoding", self.encoding)
-        check_text("sheet", self.sheet)
 
 
 DOWNLOADS = ("physionet2012",)

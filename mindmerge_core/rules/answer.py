@@ -64,8 +64,8 @@ def explain(fitted: FittedRules, findings: Mapping[str, int]) -> Answer:
             raise InputError(
                 f"{text!r} is not a finding. Write one as 'lactate high', on a side that has a limit."
             )
-        if not isinstance(count, Real | np.bool_) or not float(count) >= 0:
-            raise InputError(f"Give {text!r} the number of times that it occurred, not {count!r}.")
+        if not isinstance(count, Real | np.bool_) or float(count) < 0 or not float(count).is_integer():
+            raise InputError(f"Give {text!r} the whole number of times that it occurred, not {count!r}.")
         times[fitted.abnormalities.index(wanted)] = min(float(count), MOST_TIMES)
     return _answer(fitted, times, without=-1)
 
@@ -76,7 +76,7 @@ def explain_stay(fitted: FittedRules, records: Records, stay_id: str, hour: floa
     stay = find_stay(records, stay_id)
     end = records.column("end")[stay]
     onset = onsets(records, fitted.settings)[stay]
-    minute = round(hour * HOUR)
+    minute = np.round(hour * HOUR)
     if not 0 <= minute <= end:
         raise InputError(f"This stay is observed from hour 0 to hour {end / HOUR:.1f}.")
     if onset == -np.inf:

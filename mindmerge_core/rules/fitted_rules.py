@@ -92,5 +92,6 @@ def _calibration(
     rows = np.concatenate([drawn_negatives, drawn_positives])
     oversampling = np.log(len(drawn_positives) / len(positives) * len(negatives) / len(drawn_negatives))
     cases = Cases(counts[:, rows], windows.patient[rows])
-    shown = mean_confidences(past, cases, n_top, (), runner, "Recalibrating on held-out stays").shown
+    stage = "Recalibrating on held-out stays"
+    shown = mean_confidences(past, cases, n_top=n_top, compared=(), runner=runner, stage=stage).shown
     return calibrate(shown, windows.events[rows], cases.patient, float(windows.events.mean()), oversampling)

@@ -163,5 +163,5 @@ class LabRules:
 
 def _checked(records: object) -> Records:
     if not isinstance(records, Records):
-        raise InputError(f"Give the records that read_records returns, not a {type(records).__name__}.")
+        raise InputError(f"Give the records as read_records returns them, not as {type(records).__name__}.")
     return records

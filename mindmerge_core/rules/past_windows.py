@@ -103,14 +103,14 @@ def _enumerate(
             finding -= 1
             while not members >> finding & 1:
                 finding -= 1
-            depth = depth - 1
-            members = members ^ 1 << finding
+            depth -= 1
+            members ^= 1 << finding
         else:
             size = intersect(stack[depth], sets[rows[finding]], stack[depth + 1])
             hits = count_common(stack[depth + 1], marks.events)
             if hits:
-                depth = depth + 1
-                members = members | 1 << finding
+                depth += 1
+                members |= 1 << finding
                 found[0, n_found] = members
                 found[1, n_found] = size
                 found[2, n_found] = hits

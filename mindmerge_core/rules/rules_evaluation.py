@@ -105,7 +105,9 @@ def _evaluate(fitted: FittedRules, records: Records, windows: Windows, runner: R
         )
     n_tops = sorted({*N_TOPS, n_top})
     cases = fitted.cases(records, windows.stay, windows.minute)
-    confidences = mean_confidences(fitted.past, cases, n_top, n_tops, runner, "Scoring held-out stays")
+    confidences = mean_confidences(
+        fitted.past, cases, n_top=n_top, compared=n_tops, runner=runner, stage="Scoring held-out stays"
+    )
     by_method = _risks_by_method(fitted, confidences, n_tops)
     measures = {}
     rows = []

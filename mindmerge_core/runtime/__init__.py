@@ -1,1 +1,1 @@
-"""Running work: threads and clusters, compilation, counting on bit sets, and writing files."""
+"""Plumbing: threads and clusters, compilation, counting on bit sets, writing files and checking arguments."""

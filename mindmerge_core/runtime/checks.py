@@ -27,6 +27,11 @@ def check_text(what: str, value: object) -> None:
         raise InputError(f"The {what} must be text, not {value!r}.")
 
 
+def check_decimal_mark(mark: object) -> None:
+    if mark not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {mark!r}.")
+
+
 def as_tuple(what: str, values: Any) -> tuple[Any, ...]:
     """None is empty, and one text is a list of one."""
     if values is None:
@@ -43,13 +48,13 @@ def as_dict(what: str, values: Any) -> dict[Any, Any]:
     if values is None:
         return {}
     if not hasattr(values, "items"):
-        raise InputError(f"Give {what} as a dict by name, not a {type(values).__name__}.")
+        raise InputError(f"Give {what} as a dict by name, not as {type(values).__name__}.")
     return dict(values.items())
 
 
 def as_path(path: object) -> Path:
     if not isinstance(path, str | PathLike):
-        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+        raise InputError(f"Give a file as its path, not as {type(path).__name__}.")
     return Path(path)
 
 

@@ -151,9 +151,9 @@ def _split_bits(counter: Counter, level: int, variable: int) -> bool:
         while rest:
             size = intersect(members, counter.state_bits[state], counter.group_bits[level + 1, made])
             counter.group_sizes[level + 1, made] = size
-            rest = rest - size
-            state = state + 1
-            made = made + (size > 0)
+            rest -= size
+            state += 1
+            made += size > 0
             if made > MAX_BIT_GROUPS:
                 return False
     counter.n_groups[level + 1] = made

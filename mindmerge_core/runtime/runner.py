@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from math import ceil
-from numbers import Integral
 from typing import Any, TypeVar
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.runtime.checks import check_text
+from mindmerge_core.runtime.checks import as_whole_number, check_text
 from mindmerge_core.runtime.progress import Progress
 
 Item = TypeVar("Item")
@@ -30,10 +29,9 @@ class Runner:
 
     def __post_init__(self) -> None:
         check_text("scheduler's address", self.scheduler)
-        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+        if self.jobs is not None and as_whole_number("number of jobs", self.jobs) == 0:
             raise InputError(
-                "The number of jobs must be 1 or more, or -1 for all cores, -2 for all but one and so on, "
-                f"not {self.jobs!r}."
+                "The number of jobs can't be 0. Give 1 or more, -1 for all cores, or -2 for all but one."
             )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -104,9 +104,16 @@ def is_bound(texts: pd.Series) -> np.ndarray:
 
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Each cell's position among the column's distinct texts, and those texts, tidied. The last is blank."""
-    # A cell may hold any object, even one that can't be hashed, such as a list.
-    positions, distinct = pd.factorize(column.astype("str") if column.dtype == object else column)
-    texts = pd.concat([pd.Series(distinct).astype("str"), pd.Series([""], dtype="str")], ignore_index=True)
+    try:
+        positions, distinct = pd.factorize(column)
+    except TypeError:
+        # Lists can't be hashed.
+        positions, distinct = pd.factorize(column.astype("str"))
+    try:
+        texts = pd.Series(distinct).astype("str")
+    except UnicodeDecodeError:
+        raise InputError(f"Column {column.name!r} holds binary data. Leave it out of the table.") from None
+    texts = pd.concat([texts, pd.Series([""], dtype="str")], ignore_index=True)
     return np.where(positions < 0, len(distinct), positions), tidy_all(texts)
 
 

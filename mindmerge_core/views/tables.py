@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
-from mindmerge_core.preparation.pipeline import prepared_table
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import id_column
-from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views.kinds import KINDS
 
@@ -38,12 +35,6 @@ def with_ids(patients: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
         return results
     ids = patients[name]
     return pd.concat([ids.convert_dtypes() if ids.dtype.kind == "f" else ids, results], axis=1)
-
-
-def prepared_csv(recipe: Recipe, runner: Runner) -> str:
-    """The cohort banded and imputed once."""
-    patients = recipe.cohort.table
-    return inert_csv(with_ids(patients, prepared_table(patients, recipe.plan, recipe.settings, runner)))
 
 
 def outcome_summary(cohort: pd.DataFrame, plan: Plan) -> str:

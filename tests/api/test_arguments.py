@@ -9,7 +9,20 @@ import pytest
 from mindmerge_core import InputError, LabRules, MINDMerge, read_cohort, read_records
 
 OPTIONAL = ("tiers", "forbidden", "required", "include", "exclude", "pinned", "window", "population")
-ODD_VALUES = (None, 3, -1.5, np.nan, "bun", [], [None], [[1, 2, 3]], {"bun": None}, {"bun": [[]]}, object())
+ODD_VALUES = (
+    None,
+    3,
+    -1.5,
+    1e308,
+    np.nan,
+    "bun",
+    [],
+    [None],
+    [[1, 2, 3]],
+    {"bun": None},
+    {"bun": [[]]},
+    object(),
+)
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +74,7 @@ def test_an_odd_setting_gives_a_model_that_can_be_saved_or_an_input_error(small,
         ({"threshold": "high"}, "threshold must be a number"),
         ({"max_parents": 2.5}, "whole number"),
         ({"n_jobs": 0}, "number of jobs"),
+        ({"event": ["no", "yes"]}, "one state of aki"),
     ],
 )
 def test_a_mistaken_setting_is_named(small, settings, cause):
@@ -154,3 +168,13 @@ def test_lab_rules_raise_no_other_error_for_an_odd_argument(long_file):
             partial(rules.evaluate, value),
         ]
     assert {outcome_of(call) for call in calls} == {"worked", "InputError"}
+
+
+def test_an_outcome_of_dates_is_refused(small):
+    with pytest.raises(InputError, match="holds dates"):
+        MINDMerge().fit(small, np.resize(np.array(["2024-01-01", "2024-01-02"], "datetime64[s]"), len(small)))
+
+
+def test_a_results_value_is_not_taken_for_a_count(records):
+    with pytest.raises(InputError, match="whole number of times"):
+        LabRules(tests="lactate").fit(records).explain({"lactate high": 4.6})

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -6,10 +7,12 @@ import numpy as np
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.inspection import permutation_importance
+from sklearn.metrics import accuracy_score
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from mindmerge_core import InputError, MINDMerge
+from mindmerge_core.formats.model_file import save_model
 
 TOO_FEW_ROWS = "it fits fewer than the 20 patients that learning needs"
 OTHER_WORDS = "it is refused, but the check wants scikit-learn's own words"
@@ -99,9 +102,31 @@ def test_all_cores_but_one_give_the_same_model(X, y, named):
 
 @pytest.mark.parametrize("width", [2, 4])
 def test_an_array_of_another_width_is_refused(X, y, width):
+    for model in (quick().fit(X.to_numpy(), y), quick(outcome="aki").fit(X.assign(aki=y))):
+        with pytest.raises(InputError, match=f"X has {width} features, but MINDMerge is expecting 3"):
+            model.predict_proba(np.ones((5, width)))
+
+
+def test_an_outcome_inside_an_array_keeps_its_position(X, y):
+    array = np.column_stack([y, X])
+    inside = quick(outcome="0").fit(array)
+    assert inside.n_features_in_ == 4
+    assert inside.predict_proba(array)[0, 1] == pytest.approx(
+        inside.risk(dict(zip("123", array[0, 1:], strict=True))).value
+    )
+
+
+def test_a_masked_cell_is_unknown(X, y):
     model = quick().fit(X.to_numpy(), y)
-    with pytest.raises(InputError, match=f"X has {width} features, but MINDMerge is expecting 3"):
-        model.predict_proba(np.ones((5, width)))
+    assert model.predict_proba(np.ma.masked_array(X.head(1), mask=True))[0, 1] == pytest.approx(
+        model.risk().value
+    )
+
+
+def test_y_replaces_a_column_of_its_name_only_if_it_recodes_it(X, y, named):
+    assert quick().fit(X.assign(aki=y.map({0: "no", 1: "yes"})), y).arcs_.equals(named.arcs_)
+    with pytest.raises(InputError, match="would replace X's column 'age'"):
+        quick().fit(X, y.rename("age"))
 
 
 def test_an_array_is_read_by_position_with_a_warning_if_the_model_has_names(named, X):
@@ -111,9 +136,57 @@ def test_an_array_is_read_by_position_with_a_warning_if_the_model_has_names(name
 
 
 @pytest.mark.parametrize("method", ["predict_proba", "predict", "score_patients"])
-def test_a_renamed_column_is_refused(named, X, method):
-    with pytest.raises(InputError, match="X has 'b' where the model has 'bun'"):
-        getattr(named, method)(X.rename(columns={"bun": "b"}))
+@pytest.mark.parametrize("name", ["b", "bun_id"])
+def test_a_renamed_column_is_refused(named, X, method, name):
+    with pytest.raises(InputError, match=f"X has '{name}' where the model has 'bun'"):
+        getattr(named, method)(X.rename(columns={"bun": name}))
+
+
+def without_signature(model, path):
+    """As release 0.1.0, the commands and the dashboard save it."""
+    save_model(replace(model.model_, signature=None), path)
+    return MINDMerge.load(path)
+
+
+def test_a_model_saved_without_its_columns_finds_an_arrays_by_their_numbers(X, y, tmp_path):
+    array = np.column_stack([np.ones(len(X)), X, np.ones(len(X))])
+    model = quick().fit(array, y)
+    loaded = without_signature(model, tmp_path / "m.mindmerge")
+    assert loaded.predict_proba(array) == pytest.approx(model.predict_proba(array))
+    with pytest.raises(InputError, match="at least 4"):
+        loaded.predict_proba(array[:, :3])
+
+
+def test_a_model_saved_without_its_columns_does_not_guess_their_order(named, X, tmp_path):
+    with pytest.raises(InputError, match="does not record the order"):
+        without_signature(named, tmp_path / "m.mindmerge").predict_proba(X.to_numpy())
+
+
+def test_patients_can_come_in_any_container(named, X):
+    rows = X.head(5)
+    dicts = rows.to_dict("records")
+    for patients in (dicts, tuple(dicts), iter(dicts), rows.to_dict("list"), rows.to_records(index=False)):
+        assert named.predict_proba(patients) == pytest.approx(named.predict_proba(rows))
+    assert named.predict_proba(dicts[0]) == pytest.approx(named.predict_proba(rows.head(1)))
+    assert named.predict_proba(rows.head(0)).shape == (0, 2)
+
+
+def test_classes_that_json_cannot_hold_are_predicted_and_saved_as_text(X, y, tmp_path):
+    labels = y.map({0: b"no", 1: b"yes"})
+    model = quick().fit(X, labels)
+    model.save(tmp_path / "m.mindmerge")
+    assert model.classes_.tolist() == [b"no", b"yes"]
+    assert MINDMerge.load(tmp_path / "m.mindmerge").classes_.tolist() == ["no", "yes"]
+
+
+def test_the_score_is_weighted_as_scikit_learns_is(named, X, y):
+    weights = np.arange(len(y)) % 3
+    assert named.score(X, y, weights) == pytest.approx(
+        accuracy_score(y, named.predict(X), sample_weight=weights)
+    )
+    for useless in (np.zeros(len(y)), ["heavy"] * len(y)):
+        with pytest.raises(InputError, match="sample_weight"):
+            named.score(X, y, useless)
 
 
 def test_a_column_that_may_have_been_renamed_is_named_in_a_warning(named, X):

@@ -176,3 +176,9 @@ def test_a_column_of_lists_is_read_as_text():
     codes = parse_cohort(frame.to_parquet(), "t.parquet").table["codes"]
     assert "N17" in codes[0]
     assert codes.isna().tolist() == [False, False, True]
+
+
+def test_a_column_of_binary_data_is_refused_by_name():
+    frame = pd.DataFrame({"digest": [b"\xff\xfe", b"\x80"], "age": [68, 41]})
+    with pytest.raises(InputError, match="'digest' holds binary data"):
+        parse_cohort(frame.to_parquet(), "t.parquet")

@@ -19,7 +19,8 @@ from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.views.cohort_html import flow_diagram
 from mindmerge_core.views.figures import missingness
-from mindmerge_core.views.tables import inert_csv, prepared_csv
+from mindmerge_core.views.prepared import prepared_csv
+from mindmerge_core.views.tables import inert_csv
 
 PREVIEW_ROWS = 100
 COMPARISON = "imputations"
