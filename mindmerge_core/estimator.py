@@ -432,7 +432,6 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         )
 
     def _choices(self, outcome: str | None) -> Choices:
-
         return Choices(
             outcome=outcome,
             event=self.event,

@@ -90,7 +90,6 @@ def read_cohort(
     >>> cohort.attrs["notes"]
     ["lactate: 1 read as missing ('n/a')."]
     """
-
     check_text("encoding", encoding)
     kept_levels = [str(level) for level in as_tuple("levels", levels)]
     cohort = load_cohort(
