@@ -216,7 +216,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         knowledge = self._knowledge()
         runner = Runner(self.n_jobs, scheduler=self.scheduler)
         given = as_frame(X)
-        frame = given.set_axis(list(map(str, given.columns)), axis=1)
+        columns = tuple(map(str, given.columns))
+        frame = given.set_axis(list(columns), axis=1)
         outcome = self.outcome
         if y is not None:
             outcome = outcome_column(frame, y) if outcome in (None, "") else str(outcome)
@@ -228,7 +229,7 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         if model.network.outcome:
             name = model.network.outcome.name
             classes = written_classes(model.network.variable(name), frame[name], recipe.cohort.table[name])
-        signature = Signature(tuple(map(str, given.columns)), has_names(given), classes)
+        signature = Signature(columns, has_names(given), classes)
         self._adopt(replace(model, signature=signature))
         return self
 

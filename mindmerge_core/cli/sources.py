@@ -23,7 +23,7 @@ from mindmerge_core.views.tables import inert_csv
 def read_source(source: str, options: Namespace) -> Records:
     reading = Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
     records = load_records(source, reading, Progress())
-    note(f"{records.name}: {len(records.stays):,} stays and {records.n_events:,} events.", *records.notes)
+    note(records.headline, *records.notes)
     return records
 
 

@@ -175,7 +175,7 @@ def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[
 
 
 def _signature_entry(signature: Signature, network: Network) -> dict[str, Any]:
-    """Classes that JSON can't hold, such as dates, are saved as their states."""
+    """Classes that JSON can't hold, such as bytes, are saved as their states."""
     is_plain = all(isinstance(value, int | float | str | np.number | np.bool_) for value in signature.classes)
     return {**asdict(signature), "classes": signature.classes if is_plain else network.outcome_states}
 

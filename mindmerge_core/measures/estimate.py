@@ -19,7 +19,6 @@ class Measure(NamedTuple):
     influence: np.ndarray  # [row] -> the measure's derivative by the row's weight
 
     def estimate(self, groups: np.ndarray | None = None, is_share: bool = False) -> Estimate:
-        """A share's interval is made on the log odds, which keeps it between 0 and 1."""
         totals = self.influence if groups is None else np.bincount(groups, self.influence)
         value = float(self.value)
         spread = Z_95 * float(np.sqrt(totals @ totals))
@@ -27,8 +26,14 @@ class Measure(NamedTuple):
             return Estimate(value, value - spread, value + spread)
         if not 0 < value < 1:
             return Estimate(value, np.nan, np.nan)
-        spread /= value * (1 - value)
-        return Estimate(value, float(expit(logit(value) - spread)), float(expit(logit(value) + spread)))
+        return share_estimate(value, spread)
+
+
+def share_estimate(share: float, spread: float) -> Estimate:
+    """`share` ± `spread`, carried to the log odds by the delta method so that it stays between 0 and 1."""
+    centre = logit(share)
+    spread /= share * (1 - share)
+    return Estimate(share, float(expit(centre - spread)), float(expit(centre + spread)))
 
 
 def flattened(estimates: dict[str, Estimate]) -> dict[str, float | None]:

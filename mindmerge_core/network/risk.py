@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
-from scipy.special import expit, logit
 
-from mindmerge_core.measures.estimate import Z_95
+from mindmerge_core.measures.estimate import Z_95, share_estimate
 from mindmerge_core.network.inference import Product, solve
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node, prior_weight
@@ -41,8 +40,8 @@ def risk(network: Network, query: Query) -> Risk:
         return Risk(value)
     if not 0 < value < 1:
         return Risk(value, value, value)
-    spread = Z_95 * sqrt(_variance(network, gradients)) / (value * (1 - value))
-    return Risk(value, float(expit(logit(value) - spread)), float(expit(logit(value) + spread)))
+    spread = Z_95 * sqrt(_variance(network, gradients))
+    return Risk(*share_estimate(value, spread))
 
 
 def effect(network: Network, query: Query) -> Risk:

@@ -63,6 +63,10 @@ class Records:
     def n_events(self) -> int:
         return sum(len(track.stay) for track in self.tracks.values())
 
+    @property
+    def headline(self) -> str:
+        return f"{self.name}: {len(self.stays):,} stays and {self.n_events:,} events."
+
 
 @cache
 def source_definition(source: str) -> dict[str, Any]:

@@ -75,9 +75,9 @@ def read_records(
 
 
 def load_records(source: str | PathLike[str], reading: Reading, progress: Progress) -> Records:
-    if isinstance(source, str) and source == EXAMPLE:
-        return example_records()
     path = as_path(source).expanduser()
+    if source == EXAMPLE:
+        return example_records()
     try:
         with tempfile.TemporaryDirectory(prefix="mindmerge-") as scratch, database(progress) as opened:
             return _read(opened, path.resolve(strict=True), Path(scratch), reading)

@@ -63,8 +63,7 @@ def records_source() -> None:
     with st.container():
         job_progress.watch(JOB)
         if records := work().study.records:
-            size = f"{records.name}: {len(records.stays):,} stays and {records.n_events:,} events."
-            quiet(" ".join([size, *records.notes]))
+            quiet(" ".join([records.headline, *records.notes]))
 
 
 def _fetch_physionet(runner: Runner) -> Records:
