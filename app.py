@@ -5,8 +5,8 @@ import streamlit as st
 from mindmerge_core.dashboard.server import access, application
 from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.shared import sign_in
-from mindmerge_core.dashboard.state import jobs, keeping
-from mindmerge_core.dashboard.widgets import apply_style, attempt, error, show, warning
+from mindmerge_core.dashboard.shared.page_run import run_page
+from mindmerge_core.dashboard.widgets import apply_style, error, show
 from mindmerge_core.views.html import tag
 from mindmerge_core.views.wording import DISCLAIMER
 
@@ -34,24 +34,8 @@ def main() -> None:
     if owner is None:
         sign_in.gate()
     else:
-        _show(page, owner)
+        run_page(page, owner)
     show(tag("p", "mm-quiet mm-footer", DISCLAIMER))
-
-
-def _show(page: st.Page, owner: str) -> None:
-    current = keeping.attach(owner)
-    notices = st.empty()
-    jobs.collect(current)
-    try:
-        with attempt():
-            page.run()
-    finally:
-        keeping.autosave(current)
-    if notice := current.save_problem or current.notice:
-        with notices.container(horizontal=True, vertical_alignment="center"):
-            warning(notice)
-            if not current.save_problem:
-                st.button("Dismiss", on_click=setattr, args=(current, "notice", ""))
 
 
 def _show_failure(_error: Exception) -> bool:

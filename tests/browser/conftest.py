@@ -1,17 +1,25 @@
 import re
+from functools import partialmethod
 
 import pytest
 from oidc_provider_mock import User as Account
 from oidc_provider_mock import run_server_in_thread
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from benchmarks.serving import chromium, find_chromium, free_port, serve
 from tests.browser.user import User
 
 expect.set_options(timeout=20_000)
+PRESS_MILLISECONDS = 100
 OUR_DEPRECATION = re.compile(
     r"(mindmerge_core/\S+|pages/\w+|app)\.py:\d+: \w*(Deprecation|Future|Pandas\d)Warning"
 )
+
+
+@pytest.fixture(autouse=True)
+def every_press_lasts_as_a_persons_does(monkeypatch):
+    """A field that loses the focus sends its value while the button is still down."""
+    monkeypatch.setattr(Locator, "click", partialmethod(Locator.click, delay=PRESS_MILLISECONDS))
 
 
 @pytest.fixture(scope="package")
