@@ -125,7 +125,8 @@ function createView(parent) {
     view.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale: Math.min(across, down, 1.25) });
   };
   const fit = element("button", { type: "button", onclick: view.fit }, "Fit");
-  parent.append(element("div", { className: "mm-graph" }, view.canvas, fit), view.key);
+  // The button is beside the legend, where it can cover no node.
+  parent.append(element("div", { className: "mm-graph" }, view.canvas), element("div", { className: "mm-foot" }, view.key, fit));
   const ctxRenderer = ({ ctx, id, x, y }) => ({
     drawNode: () => drawNode(ctx, view.nodes.get(id), x, y, view.data.size, view.data.selected === id, view.colour),
     nodeDimensions: { width: view.data.size[0], height: view.data.size[1] },

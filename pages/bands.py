@@ -3,8 +3,8 @@
 import streamlit as st
 
 from mindmerge_core.dashboard.build.band_editor import band_editor, saved_bands
-from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
-from mindmerge_core.dashboard.widgets import attempt, chart, page_title, quiet, show
+from mindmerge_core.dashboard.build.recipe_in_hand import build_title, recipe_or_directions
+from mindmerge_core.dashboard.widgets import attempt, chart, quiet, show
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.columns import numbers_in
 from mindmerge_core.variables.variable import Variable
@@ -22,14 +22,14 @@ def histograms(recipe: Recipe, measured: list[Variable]) -> None:
         first = st.selectbox("Show", starts, format_func=lambda start: f"From {measured[start].label}")
     for position, variable in enumerate(measured[first : first + PER_PAGE]):
         if position % COLUMNS == 0:
-            columns = st.columns(COLUMNS, border=True)
-        with columns[position % COLUMNS]:
+            columns = st.columns(COLUMNS)
+        with columns[position % COLUMNS].container(border=True, height="stretch"):
             show(band_heading(variable, recipe.plan))
             values = numbers_in(variable.name, recipe.cohort.table[variable.name][recipe.plan.rows])
             chart(band_histogram(variable, values), f"histogram {position}")
 
 
-page_title("Bands")
+build_title("Bands")
 if recipe := recipe_or_directions():
     measured = [variable for variable in recipe.plan.variables if variable.bands]
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import streamlit as st
 
 from mindmerge_core.dashboard.build.cohort_panels import outcome_panel
+from mindmerge_core.dashboard.build.cohort_upload import cohort_upload
 from mindmerge_core.dashboard.build.description_panels import description_panels
 from mindmerge_core.dashboard.build.design_panel import design_panel
-from mindmerge_core.dashboard.build.recipe_in_hand import begin, example_button
+from mindmerge_core.dashboard.build.recipe_in_hand import build_title, example_button
 from mindmerge_core.dashboard.shared.records_source import records_source
-from mindmerge_core.dashboard.shared.uploads import upload_table
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, heading, notes, page_title, quiet, show_tabs
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import attempt, heading, notes, quiet, show_tabs
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.views.tables import outcome_summary
 
@@ -20,12 +20,7 @@ current = work()
 
 def from_table() -> None:
     with st.container(), attempt():
-        cohort = upload_table(
-            "CSV, Excel, Parquet, SPSS, Stata or SAS, with a row for each patient", "cohort"
-        )
-        if cohort and current.pages.begun_cohort_key != cohort.key:
-            current.pages.begun_cohort_key = cohort.key
-            begin(cohort)
+        cohort_upload()
     example_button()
 
 
@@ -52,7 +47,7 @@ def describe(recipe: Recipe) -> Sequence[str]:
     return plan.all_notes() if plan else recipe.cohort.notes
 
 
-page_title("Cohort")
+build_title("Cohort")
 left, right = st.columns([1, 1.85], gap="medium")
 with left:
     show_tabs({"A table of patients": from_table, "Time-stamped records": from_records}, "source")

@@ -1,20 +1,29 @@
 """The graph, with the evidence for each arc."""
 
+from functools import partial
+
 import networkx as nx
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.model_files import export_panel, open_panel
-from mindmerge_core.dashboard.explore.model_picker import pick_model, show_standing
+from mindmerge_core.dashboard.explore.model_list import models_panel
+from mindmerge_core.dashboard.explore.model_picker import (
+    ASK_FOR_A_TARGET,
+    pick_model,
+    pick_target,
+    show_standing,
+)
 from mindmerge_core.dashboard.explore.network_details import arc_details, node_details
 from mindmerge_core.dashboard.explore.threshold import threshold_preview
+from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.shared.job_progress import watch_learning
 from mindmerge_core.dashboard.state.learning_job import is_learning
 from mindmerge_core.dashboard.state.page_state import Selection
-from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import (
     attempt,
-    bound,
+    info,
     next_step,
     page_title,
     quiet,
@@ -23,6 +32,7 @@ from mindmerge_core.dashboard.widgets import (
     table,
 )
 from mindmerge_core.network.inference import marginals
+from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import arcs, scenario
 from mindmerge_core.views.graph import graph_data
 from mindmerge_core.views.html import element
@@ -40,25 +50,29 @@ def select(selection: Selection) -> None:
 
 
 def risk_factors_panel() -> None:
-    show(current.cache.get("causes", (entry.key, target), lambda: arcs.causes(model, target)))
+    if entry.has_target:
+        show(current.cache.get("causes", (entry.key, target), lambda: arcs.causes(model, target)))
+    else:
+        quiet(ASK_FOR_A_TARGET)
 
 
 page_title("Network", is_shown=False)
 with st.container(key="inline-header", horizontal=True, vertical_alignment="center"):
     pick_model()
-    bound(
-        st.selectbox,
+    if network.outcome is None:
+        pick_target(entry)
+    controls.select(
         "Find",
-        value=selected[0] if len(selected) == 1 else None,
-        store=lambda name: select((name,) if name else ()),
-        key=f"find {entry.key}",
-        options=network.by_label(),
-        format_func=network.label,
-        index=None,
+        {name: network.label(name) for name in network.by_label()},
+        selected[0] if len(selected) == 1 else None,
+        lambda name: select((name,) if name else ()),
+        f"find {entry.key}",
         placeholder="a variable",
         width=240,
     )
-    is_focused = st.toggle("Only the target's ancestors", key="focus", persist_state="session")
+    is_focused = False
+    if entry.has_target:
+        is_focused = st.toggle("Only the target's ancestors", key="focus", persist_state="session")
     shows_ghosts = False
     if model.provenance:
         shows_ghosts = st.toggle("Near misses", key="ghosts", persist_state="session")
@@ -69,14 +83,18 @@ chances = None
 captions = None
 with side:
     with st.container(), attempt():
-        chances = marginals(network, entry.query)
-        captions = scenario.captions(model, entry.scenario, entry.target)
+        if entry.has_target:
+            chances = marginals(network, entry.query)
+            captions = scenario.captions(model, entry.questions.scenario, entry.target)
+        else:
+            chances = marginals(network, Scenario().query(model, entry.target))
     with st.container():
         watch_learning()
-        if entry.earlier:
-            st.button(
+        if entry.earlier in current.study.entries:
+            controls.button(
                 "Undo the last fit",
-                on_click=current.study.undo,
+                partial(current.study.undo_fit, entry),
+                key=f"undo {entry.key}",
                 icon=":material/undo:",
                 disabled=is_learning(),
             )
@@ -85,8 +103,10 @@ with side:
             node_details(entry, selected[0], chances[selected[0]] if chances else None, select)
         elif selected:
             arc_details(entry, *selected)
+        elif not entry.has_target:
+            info(ASK_FOR_A_TARGET)
         else:
-            show(scenario.brief(model, entry.scenario, entry.target) if chances else element("p"))
+            show(scenario.brief(model, entry.questions.scenario, entry.target) if chances else element("p"))
             quiet(
                 "Click a variable to see or set it, or an arc for its evidence. "
                 "Bars show each state's chance. A wider arc is more credible."
@@ -105,6 +125,7 @@ panels = {
     "All arcs": lambda: table(model.arcs),
     "Save or export": lambda: export_panel(entry),
     "Open a model": open_panel,
+    "This study's models": models_panel,
 }
 show_tabs(panels, "network tabs")
 quiet(model.credit)

@@ -1,15 +1,14 @@
 """The user's saved studies."""
 
-from datetime import datetime
 from functools import partial
 
 import streamlit as st
 
-from mindmerge_core.dashboard.server.downloads import forget_links
-from mindmerge_core.dashboard.shared.sign_in import sign_out_button
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.shared.deleting import ask_to_delete
 from mindmerge_core.dashboard.state import keeping
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, bound, page_title, paragraph, quiet, show
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import attempt, page_title, quiet, show
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import SavedVersion, StudyStore
 from mindmerge_core.views.html import Html, join, tag
@@ -22,8 +21,8 @@ def caption(saved: SavedVersion, is_open: bool) -> Html:
     if is_open:
         parts.append(tag("span", "mm-badge", "open here"))
     if saved.time:
-        time = datetime.fromisoformat(saved.time).astimezone()
-        parts.append(tag("p", "mm-quiet", f"Saved {time:%d %B %Y, %H:%M}"))
+        parts.append(tag("p", "mm-quiet", f"Saved {saved.time:%d %B %Y, %H:%M}"))
+    parts.append(tag("p", "mm-quiet", saved.problem))
     return join(parts, separator=" ")
 
 
@@ -34,31 +33,24 @@ def row(store: StudyStore, saved: SavedVersion) -> None:
         attempt(),
     ):
         show(caption(saved, is_open))
-        if st.button("Open", key=f"open {saved.id}", disabled=is_open):
-            keeping.switch(current, *store.open(saved.id))
+        is_opened = st.button("Open", key=f"open {saved.id}", disabled=is_open or bool(saved.problem))
+        with st.popover("Rename", key=f"rename {saved.id}", disabled=bool(saved.problem)):
+            controls.text("New name", saved.name, partial(store.rename, saved.id), f"name {saved.id}")
+        ask_to_delete(
+            f"This removes {saved.name} and its patients' rows for good.",
+            partial(keeping.delete, current, saved.id),
+            key=saved.id,
+        )
+        if is_opened:
+            keeping.open_study(current, saved.id)
             st.switch_page("pages/what_if.py")
-        with st.popover("Rename", disabled=not saved.time):
-            bound(
-                st.text_input,
-                "New name",
-                value=saved.name,
-                store=partial(store.rename, saved.id),
-                key=f"name {saved.id}",
-            )
-        with st.popover("Delete"):
-            paragraph(f"This removes {saved.name} and its patients' rows for good.")
-            if st.button("Delete for good", key=f"delete {saved.id}", type="primary"):
-                keeping.delete(current, saved.id)
-                forget_links()
-                st.rerun()
 
 
 page_title("Studies")
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center"), attempt():
     if st.button("Start a new study", type="primary"):
-        keeping.switch(current, Study(), None)
+        keeping.start(current, Study())
         st.switch_page("pages/cohort.py")
-    sign_out_button()
     quiet(
         "A study saves itself once it has a cohort, a model of your own or a named scenario. "
         "Only you can see it."

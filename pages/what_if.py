@@ -5,32 +5,53 @@ import streamlit as st
 from mindmerge_core.dashboard.explore import walkthrough
 from mindmerge_core.dashboard.explore.answer import detail_panels, risk_panel
 from mindmerge_core.dashboard.explore.findings import findings_panel
-from mindmerge_core.dashboard.explore.model_picker import pick_model, pick_target, show_standing
-from mindmerge_core.dashboard.explore.scenarios import scenario_buttons
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, page_title, quiet
+from mindmerge_core.dashboard.explore.model_picker import (
+    ASK_FOR_A_TARGET,
+    pick_model,
+    pick_target,
+    show_standing,
+)
+from mindmerge_core.dashboard.explore.scenarios import baseline_panel, scenario_buttons
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import attempt, info, page_title, quiet, show
+from mindmerge_core.views import risk_html
 
 entry = work().entry
-page_title("What if", is_shown=False)
-header = st.container(key="inline-header", horizontal=True, vertical_alignment="center")
-left, right = st.columns([1, 1.85], gap="medium")
 
-# The risk is sent first, so that nothing else on the page holds it up.
-is_answered = False
-with right.container(), attempt():
-    risk_panel(entry)
-    is_answered = True
-with header:
+
+def model_header() -> None:
     pick_model()
     pick_target(entry)
     show_standing(entry)
     walkthrough.start_button()
-with left:
-    findings_panel(entry)
-    scenario_buttons(entry, is_answered)
-with right:
-    with st.container():
-        if (step := walkthrough.current_step(entry)) is not None:
-            walkthrough.step_panel(step)
-    detail_panels(entry, is_answered)
+
+
+def findings_and_risk() -> None:
+    glance = st.container(key="glance")
+    left, right = st.columns([1, 1.85], gap="medium")
+    # The risk is sent first, so that nothing else on the page holds it up.
+    answer = None
+    with right.container(), attempt():
+        answer = risk_panel(entry)
+    with glance:
+        show(risk_html.glance(entry.model.describe_target(entry.target), answer))
+    with left:
+        findings_panel(entry)
+        scenario_buttons(entry)
+    with right:
+        with st.container():
+            baseline_panel(entry)
+            if (step := walkthrough.current_step(entry)) is not None:
+                walkthrough.step_panel(step)
+        detail_panels(entry, is_answered=answer is not None)
+
+
+page_title("What if", is_shown=False)
+header = st.container(key="inline-header", horizontal=True, vertical_alignment="center")
+if entry.has_target:
+    findings_and_risk()
+else:
+    info(ASK_FOR_A_TARGET)
+with header:
+    model_header()
 quiet(entry.model.credit)

@@ -10,7 +10,6 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mindmerge_core.dashboard.server import access
 from mindmerge_core.errors import InputError
 from mindmerge_core.views.html import Html, bullets, html_table, style_sheet, tag
 
@@ -51,6 +50,15 @@ def warning(text: str) -> None:
     st.warning(plain(text))
 
 
+def info(text: str) -> None:
+    st.info(plain(text))
+
+
+def toast(text: str) -> None:
+    """For the answer to a press, which must be seen wherever the page is scrolled to."""
+    st.toast(plain(text), duration="long")
+
+
 def error(text: str) -> None:
     st.error(plain(text))
 
@@ -68,22 +76,6 @@ def attempt() -> Iterator[None]:
         yield
     except InputError as mistake:
         error(str(mistake))
-
-
-def bound(
-    widget: Callable[..., Any],
-    label: str,
-    *,
-    value: Any,
-    store: Callable[[Any], Any],
-    key: str,
-    **options: Any,
-) -> None:
-    """A widget that shows `value` and hands a change to `store`, so that the work alone holds the state."""
-    # Setting an unchanged value would wipe what the user is typing.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(plain(label), key=key, on_change=lambda: store(st.session_state[key]), **options)
 
 
 def quiet(text: str) -> None:
@@ -116,14 +108,6 @@ def show_tabs(panels: Mapping[str, Callable[..., Any]], key: str, *arguments: An
         if tab.open:
             with tab, attempt():
                 panel(*arguments)
-
-
-def uploader(label: str, suffixes: Sequence[str] | None = None, **options: Any) -> Any:
-    """Every upload goes through here, and the demonstration has none."""
-    if access.is_demo():
-        quiet("This demonstration takes no uploads.")
-        return None
-    return st.file_uploader(label, suffixes, **options)
 
 
 def next_step(page: str, label: str) -> None:

@@ -12,6 +12,19 @@ from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.plan import Plan, make_plan
 from mindmerge_core.runtime.runner import Runner
 
+# Each field of `Choices`, as the user knows it.
+_CHOICES = {
+    "outcome": "the outcome",
+    "event": "the outcome",
+    "include": "the columns",
+    "exclude": "the columns",
+    "read_as": "the columns",
+    "units": "the units",
+    "limits": "the band limits",
+    "pinned": "the variables to keep",
+}
+_LABELS = {"window": "the time window", "population": "the population"}
+
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
@@ -40,12 +53,21 @@ class Recipe:
         return recipe
 
     def same_as(self, other: "Recipe") -> bool:
-        return (
-            self.cohort is other.cohort
-            and self.choices == other.choices
-            and self.settings == other.settings
-            and self.knowledge == other.knowledge
-        )
+        """Whether both give the same numbers. The outcome's window and population are only labels."""
+        return self.cohort is other.cohort and set(self.differences(other)) <= set(_LABELS.values())
+
+    def differences(self, other: "Recipe") -> list[str]:
+        """What is not the same in the other, in words."""
+        parts = {"the reading of the file": self.cohort is not other.cohort}
+        for name, words in (_CHOICES | _LABELS).items():
+            is_different = getattr(self.choices, name) != getattr(other.choices, name)
+            parts[words] = parts.get(words, False) or is_different
+        parts["the prior knowledge"] = self.knowledge != other.knowledge
+        parts["the settings"] = self.settings != other.settings
+        return [words for words, is_different in parts.items() if is_different]
+
+    def choosing(self, **choices: Any) -> "Recipe":
+        return self.changed(choices=replace(self.choices, **choices))
 
     def learn(self, runner: Runner) -> Model:
         # Imported here so that opening a page or a model never waits for numba.

@@ -10,6 +10,8 @@ from platformdirs import user_data_path
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.checks import as_path
 
+DRAFT_PREFIX = ".saving-"
+
 
 def home() -> Path:
     return Path(os.environ.get("MINDMERGE_HOME") or user_data_path("mindmerge"))
@@ -19,7 +21,7 @@ def write_atomically(data: bytes, path: str | PathLike[str]) -> None:
     """Whatever goes wrong, the path holds either its old contents or the new ones."""
     target = as_path(path)
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=DRAFT_PREFIX) as folder:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
                 file.write(data)

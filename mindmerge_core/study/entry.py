@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -12,9 +13,15 @@ from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.network.matches import Matches, count_matches
 from mindmerge_core.network.query import Query
 from mindmerge_core.preparation.encoding import encode
-from mindmerge_core.study.scenario import Scenario
+from mindmerge_core.study.questions import Questions
 
-MOST_UNDO = 20
+# "Learned" is on the Build pages. "Edited" is learned again from the patients of an opened model.
+Origin = Literal["Example", "Learned", "Opened", "Edited", "Recalibrated"]
+
+
+class Validated(NamedTuple):
+    result: Validation
+    recalibrated: str | None = None  # the key of the model that was recalibrated to the other cohort
 
 
 @dataclass(eq=False)
@@ -22,28 +29,44 @@ class Entry:
     """A model, the recipe it came from if that is at hand, and the user's questions to it."""
 
     model: Model
+    origin: Origin
     recipe: Recipe | None = None
-    scenario: Scenario = field(default_factory=Scenario)
-    baseline: Scenario | None = None
-    saved: dict[str, Scenario] = field(default_factory=dict)
-    chosen_target: dict[str, str] | None = None
-    validations: dict[str, Validation] = field(default_factory=dict)  # by their descriptions
-    recalibrated: Model | None = None  # to the last other cohort
-    earlier: "Entry | None" = None  # what Undo goes back to
+    questions: Questions = field(default_factory=Questions)
+    validations: list[Validated] = field(default_factory=list)  # the latest last
+    earlier: str | None = None  # the key of the model that it followed from
+    number: int = 1  # among the study's models of its origin
     key: str = field(default_factory=lambda: uuid4().hex)
 
     @property
+    def name(self) -> str:
+        """Such as "Learned", and then "Learned 2"."""
+        return self.origin if self.number == 1 else f"{self.origin} {self.number}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.model.title}"
+
+    @property
+    def has_target(self) -> bool:
+        """Without an outcome, only the user can say what a risk is the risk of."""
+        return bool(self._chosen_target or self.model.network.outcome)
+
+    @property
     def target(self) -> dict[str, str]:
-        return self.chosen_target or self.model.default_target
+        return self._chosen_target or self.model.default_target
+
+    @property
+    def _chosen_target(self) -> dict[str, str] | None:
+        """It may have been chosen for another model, which had other variables or bands."""
+        nodes = self.model.network.nodes
+        for name, state in (self.questions.target or {}).items():
+            if name in nodes and state in nodes[name].variable.choices():
+                return {name: state}
+        return None
 
     @property
     def query(self) -> Query:
-        return self.scenario.query(self.model, self.target)
-
-    def record(self, result: Validation) -> None:
-        self.validations.pop(result.description, None)
-        self.validations[result.description] = result
-        self.model = self.model.with_validation(result.headline)
+        return self.questions.scenario.query(self.model, self.target)
 
     def matches(self, query: Query) -> Matches | None:
         return None if self.recipe is None else count_matches(self.model.network, self._codes, query)
@@ -52,17 +75,3 @@ class Entry:
     def _codes(self) -> np.ndarray:
         assert self.recipe
         return encode(self.model.network.variables, self.recipe.cohort.table[self.recipe.plan.rows]).codes
-
-    def followed_by(self, model: Model, recipe: Recipe) -> "Entry":
-        """The entry for a new model. It keeps the questions that still mean the same."""
-        entry = Entry(model, recipe, earlier=self)
-        oldest = self
-        for _ in range(MOST_UNDO - 1):
-            oldest = oldest.earlier or oldest
-        oldest.earlier = None
-        # The same number may be in another unit in another cohort.
-        if self.recipe and self.recipe.cohort is recipe.cohort:
-            entry.scenario = self.scenario if self.scenario.fits(model) else Scenario()
-            entry.baseline = self.baseline if self.baseline and self.baseline.fits(model) else None
-            entry.saved = {name: saved for name, saved in self.saved.items() if saved.fits(model)}
-        return entry

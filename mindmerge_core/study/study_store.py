@@ -6,7 +6,7 @@ A save writes new files first and then replaces the manifest in one step, so the
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -18,12 +18,26 @@ import pyarrow as pa
 from filelock import FileLock
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.runtime.storage import write_atomically
+from mindmerge_core.runtime.storage import DRAFT_PREFIX, write_atomically
+from mindmerge_core.study.naming import unused_name
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_format import VERSION, describe, restore
+from mindmerge_core.variables.cells import tidy
 
 MANIFEST = "study.json"
 _ID = re.compile("[0-9a-f]{32}")
+_DAMAGE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    EOFError,
+    BadZipFile,
+    pa.ArrowException,
+)
 
 
 class Deleted(Exception):
@@ -37,8 +51,18 @@ class SavedVersion:
     id: str
     name: str
     revision: int = 0
-    time: str = ""
+    time: datetime | None = None
     content: str = ""  # its manifest, to tell whether anything has changed
+    format_version: int = VERSION
+    problem: str = ""  # why it can't be opened
+
+
+def _parse_time(stored: object) -> datetime | None:
+    """A study without a usable time still opens."""
+    try:
+        return datetime.fromisoformat(str(stored)).astimezone()
+    except (ValueError, OverflowError):
+        return None
 
 
 @dataclass(frozen=True)
@@ -48,20 +72,26 @@ class StudyStore:
     def studies(self) -> list[SavedVersion]:
         """The latest first. One that can't be read is listed too, so that it can be deleted."""
         found = []
-        for path in self.folder.glob("*"):
-            if _ID.fullmatch(path.name) and path.is_dir():
-                try:
-                    found.append(self._header(path.name))
-                except InputError:
-                    found.append(SavedVersion(path.name, "(can't be read)"))
-        return sorted(found, key=lambda saved: saved.time, reverse=True)
+        for study_id in self._ids():
+            try:
+                found.append(self._header(study_id))
+            except InputError as error:
+                found.append(SavedVersion(study_id, "(can't be read)", problem=str(error)))
+        return sorted(found, key=lambda saved: saved.time.timestamp() if saved.time else 0, reverse=True)
+
+    def holds(self, study_id: str) -> bool:
+        return self._path(study_id).is_dir()
 
     def open(self, study_id: str) -> tuple[Study, SavedVersion]:
         with self._locked(), self._reading():
             saved = self._header(study_id)
             folder = self._path(study_id)
-            study = restore(json.loads(saved.content), lambda name: (folder / Path(name).name).read_bytes())
-        return study, replace(saved, content=json.dumps(describe(study)[0]))
+            study = restore(
+                json.loads(saved.content),
+                saved.format_version,
+                lambda name: (folder / Path(name).name).read_bytes(),
+            )
+            return study, replace(saved, content=json.dumps(describe(study)[0]))
 
     def save(self, study: Study, last: SavedVersion | None, name: str) -> SavedVersion:
         """If someone else has saved it since `last`, this becomes a copy with a new id, and theirs stays."""
@@ -71,45 +101,74 @@ class StudyStore:
             return last
         with self._locked():
             current = self._version_to_follow(last, name)
+            saved = SavedVersion(current.id, current.name, current.revision + 1, datetime.now(UTC), content)
             folder = self._path(current.id)
             try:
                 folder.mkdir(mode=0o700, exist_ok=True)
                 for file, make in files.items():
                     if not (folder / file).exists():
                         write_atomically(make(), folder / file)
-                time = datetime.now(UTC).isoformat(timespec="milliseconds")
-                saved = replace(current, revision=current.revision + 1, time=time, content=content)
                 self._write(saved)
-            except InputError:
-                if current.revision == 0:
-                    shutil.rmtree(folder, ignore_errors=True)
-                raise
-            _remove_all_but(folder, {MANIFEST, *files})
+            finally:
+                self._tidy(current.id)
         return saved
 
     def _version_to_follow(self, last: SavedVersion | None, name: str) -> SavedVersion:
         """The one on disk, or revision 0 of a new study or of a copy."""
         if last is None:
-            return SavedVersion(uuid4().hex, name)
-        if not self._path(last.id).exists():
+            return SavedVersion(uuid4().hex, self._unused(name))
+        if not self.holds(last.id):
             raise Deleted
         current = self._header(last.id)
         if current.revision != last.revision:
-            return SavedVersion(uuid4().hex, f"{current.name} (copy)")
+            return SavedVersion(uuid4().hex, self._unused(f"{current.name} (copy)"))
         return current
+
+    def _unused(self, name: str) -> str:
+        return unused_name(name, {saved.name for saved in self.studies()})
 
     def rename(self, study_id: str, name: str) -> None:
         with self._locked():
-            self._write(replace(self._header(study_id), name=" ".join(name.split())[:120] or "Untitled"))
+            self._write(replace(self._header(study_id), name=tidy(name)[:120] or "Untitled"))
+
+    def replace_name(self, study_id: str, given: str, name: str) -> None:
+        """Rename a study, unless the user has changed the name that it was `given`."""
+        with self._locked():
+            saved = self._header(study_id)
+            if given != name and re.fullmatch(rf"{re.escape(given)}( \(\d+\))?", saved.name):
+                self._write(replace(saved, name=self._unused(name)))
 
     def delete(self, study_id: str) -> None:
+        """The manifest goes first, so that `sweep` finishes a deletion that was cut short."""
         with self._locked(), suppress(FileNotFoundError):
+            (self._path(study_id) / MANIFEST).unlink(missing_ok=True)
             shutil.rmtree(self._path(study_id))
+
+    def sweep(self) -> None:
+        """Remove what a process that was killed left behind."""
+        with self._locked():
+            _remove_all_but(self.folder, lambda name: not name.startswith(DRAFT_PREFIX))
+            for study_id in self._ids():
+                self._tidy(study_id)
+
+    def _tidy(self, study_id: str) -> None:
+        """Only what the manifest names belongs to a study. Of one that can't be read, only drafts go."""
+        folder = self._path(study_id)
+        if not (folder / MANIFEST).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            return
+        _remove_all_but(folder, lambda name: not name.startswith(DRAFT_PREFIX))
+        with suppress(InputError):
+            content = self._header(study_id).content
+            _remove_all_but(folder, lambda name: name == MANIFEST or json.dumps(name) in content)
+
+    def _ids(self) -> list[str]:
+        return [path.name for path in self.folder.glob("*") if _ID.fullmatch(path.name) and path.is_dir()]
 
     def last_opened(self, browser: str) -> str | None:
         with suppress(OSError):
             study_id = (self.folder / f"browser-{browser}").read_text()
-            return study_id if _ID.fullmatch(study_id) and self._path(study_id).is_dir() else None
+            return study_id if _ID.fullmatch(study_id) and self.holds(study_id) else None
         return None
 
     def remember(self, browser: str, study_id: str | None) -> None:
@@ -128,20 +187,23 @@ class StudyStore:
             stored = json.loads((self._path(study_id) / MANIFEST).read_bytes())
             if stored["version"] > VERSION:
                 raise InputError("This study was saved by a newer MINDMerge. Upgrade to open it.")
+            if not isinstance(stored["study"]["entries"], dict):
+                raise TypeError("no manifest")
             return SavedVersion(
                 id=study_id,
-                name=stored["name"],
-                revision=stored["revision"],
-                time=stored["time"],
+                name=str(stored["name"] or "Untitled"),
+                revision=int(stored["revision"]),
+                time=_parse_time(stored["time"]),
                 content=json.dumps(stored["study"]),
+                format_version=stored["version"],
             )
 
     def _write(self, saved: SavedVersion) -> None:
         stored = {
-            "version": VERSION,
+            "version": saved.format_version,
             "name": saved.name,
             "revision": saved.revision,
-            "time": saved.time,
+            "time": saved.time and saved.time.isoformat(timespec="milliseconds"),
             "study": json.loads(saved.content),
         }
         write_atomically(json.dumps(stored).encode(), self._path(saved.id) / MANIFEST)
@@ -162,13 +224,13 @@ class StudyStore:
             yield
         except InputError:
             raise
-        except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile, pa.ArrowException):
+        except _DAMAGE:
             raise InputError("This study's files are damaged or missing.") from None
 
 
-def _remove_all_but(folder: Path, kept: set[str]) -> None:
+def _remove_all_but(folder: Path, is_kept: Callable[[str], bool]) -> None:
     for path in folder.iterdir():
-        if path.name in kept:
+        if is_kept(path.name):
             continue
         if path.is_dir():
             shutil.rmtree(path)

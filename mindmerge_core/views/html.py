@@ -48,7 +48,9 @@ def tag(name: str, css: str, text: str) -> Html:
 def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Html:
     head = element("tr", *(element("th", cell, scope="col") for cell in header))
     body = [element("tr", *(element("td", cell) for cell in row)) for row in rows]
-    return element("table", head, *body, css="mm-table")
+    table = element("table", head, *body, css="mm-table")
+    # On a narrow screen the table scrolls, rather than break its words or widen the page.
+    return element("div", table, css="mm-scroll", tabindex=0)
 
 
 def html_table(rows: pd.DataFrame) -> Html:

@@ -1,22 +1,21 @@
-"""Each page's script, run in this process, so that an error or a deprecation in it fails the test."""
-
 import subprocess
 import sys
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
-from mindmerge_core.dashboard.server import streamlit_internals
-from mindmerge_core.dashboard.shared import graph_view
 from mindmerge_core.dashboard.state.cache import Cache
-from mindmerge_core.dashboard.state.work import Work
 from mindmerge_core.evaluation.internal import validate
+from mindmerge_core.model.model import Model
 from mindmerge_core.resources import SITE
 from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.study.examples import example_model
+from mindmerge_core.study.scenario import Scenario
+from mindmerge_core.study.study import Study
 from mindmerge_core.views.wording import percent
+from tests.oracles import SPRINKLER
 
-PAGES = sorted((SITE / "pages").glob("*.py"))
+PAGES = sorted(page.stem for page in (SITE / "pages").glob("*.py"))
+ICU = example_model("example:icu")
 
 
 @pytest.fixture(scope="module")
@@ -24,51 +23,111 @@ def validated(recipe):
     return validate(recipe, "split", ["naive-bayes"], Runner())
 
 
-@pytest.fixture
-def current(store, monkeypatch):
-    # Links need the shell's navigation, and a component is registered with one runtime only.
-    monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
-    graph_view._component.cache_clear()
-    monkeypatch.setattr(streamlit_internals, "is_session_open", lambda _: True)
-    return Work("local", "browser", store)
+def shows_risk(screen, model, **findings):
+    return f'"mm-risk">{percent(model.risk(findings).value)}<' in screen.text
 
 
-def run(page, current):
-    app = AppTest.from_file(page, default_timeout=120)
-    app.session_state["work"] = current
-    app.run()
-    assert [exception.value for exception in app.exception] == []
-    assert [error.value for error in app.error] == []
-    return app
-
-
-def text_of(app):
-    return " ".join(element.proto.body for element in app.get("html"))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("has_model", [False, True])
-def test_every_page_shows_with_and_without_a_model(page, has_model, current, recipe, model, validated):
+def test_every_page_shows_with_and_without_a_model(page, has_model, open_screen, recipe, model, validated):
+    study = Study()
     if has_model:
-        current.study.recipe = recipe
-        current.study.adopt(model, recipe).record(validated)
-    assert len(run(page, current).title) == 1
+        study.revise(recipe)
+        study.record(study.adopt(model, recipe), validated)
+    app = open_screen(page, study).app
+    assert [error.value for error in app.error] == []
+    assert len(app.title) == 1
 
 
-def test_a_typed_finding_reaches_the_study_and_the_risk(current):
-    app = run(SITE / "pages" / "what_if.py", current)
-    next(field for field in app.number_input if field.label == "BUN (mg/dL)").set_value(34).run()
-    assert current.entry.scenario.findings == {"bun": 34}
-    assert f'"mm-risk">{percent(current.entry.model.risk({"bun": 34}).value)}<' in text_of(app)
+@pytest.mark.parametrize(
+    ("typed", "finding"), [("3.4", 3.4), ("1,2", 1.2), (" > 4 ", "> 4"), ("high", "high")]
+)
+def test_a_typed_finding_reaches_the_study_and_the_risk(open_screen, typed, finding):
+    screen = open_screen("what_if").type("Lactate", typed)
+    assert screen.work.entry.questions.scenario.findings == {"lactate": finding}
+    assert shows_risk(screen, ICU, lactate=finding)
 
 
-def test_emptying_the_cache_changes_nothing_on_a_page(current):
-    current.pages.selected = ("bun",)
-    page = SITE / "pages" / "network.py"
-    before = text_of(run(page, current))
-    current.cache = Cache()
+def test_a_comma_that_could_mean_either_gives_no_risk(open_screen):
+    screen = open_screen("what_if").type("Lactate", "1,200")
+    assert "mm-risk" not in screen.text
+    assert "comma" in screen.text
+
+
+def test_a_press_acts_on_what_was_typed_in_the_same_event(open_screen):
+    screen = open_screen("what_if").type("BUN", "10")
+    screen.widget("text_input", "BUN").set_value("60")
+    screen.press("Pin as baseline")
+    assert screen.work.entry.questions.baseline.findings == {"bun": 60}
+    assert shows_risk(screen, ICU, bun=60)
+
+
+def test_only_the_field_that_was_used_holds_a_finding(open_screen):
+    screen = open_screen("what_if").pick("BUN band", "abnormal").type("BUN (", "10")
+    assert screen.widget("selectbox", "BUN band").value is None
+    assert screen.widget("selectbox", "BUN band").placeholder.startswith("normal")
+    screen.pick("BUN band", "abnormal")
+    assert screen.widget("text_input", "BUN").value == ""
+    assert shows_risk(screen, ICU, bun="abnormal")
+
+
+def test_the_baseline_is_shown_can_be_unpinned_without_a_risk_and_leaves_with_its_patient(open_screen):
+    screen = open_screen("what_if").type("BUN", "10").press("Pin as baseline").type("BUN", "7350")
+    assert "Pinned baseline: </b>BUN 10 mg/dL" in screen.text
+    assert "Pinned" not in screen.press("Clear findings").text
+    assert "Pinned baseline" in screen.press("Bring back the last findings").text
+    assert "Pinned" not in screen.press("Unpin baseline").text
+
+
+def test_the_walkthrough_sets_the_users_own_findings_aside(open_screen):
+    screen = open_screen("what_if").pick("Model", "example:paper").type("Age", "41")
+    screen.press("Walk through").press("Next step").press("Next step")
+    assert [each.scenario.findings for each in screen.work.entry.questions.set_aside] == [{"age": 41}]
+
+
+def test_a_finding_that_the_model_lacks_is_flagged_and_kept(open_screen, recipe, model):
+    study = Study(recipe)
+    study.adopt(model, recipe).questions.scenario = Scenario({"ct": "yes", "age": 68.0})
+    screen = open_screen("what_if", study)
+    assert "Kept, but not used: ct yes" in screen.text
+    assert shows_risk(screen, model, age=68)
+    assert "not used" not in screen.press("Remove").text
+
+
+def test_a_foreign_network_gives_no_risk_until_its_target_is_chosen(open_screen):
+    study = Study()
+    study.current = study.add(Model(SPRINKLER, "sprinkler.bif"), "Opened", None, None).key
+    screen = open_screen("network", study)
+    assert "choose the variable to ask about" in screen.text
+    assert "mm-risk" not in screen.go("what_if").text
+    expected = Model(SPRINKLER).risk(target={"rain": "yes"}).value
+    assert f'"mm-risk">{percent(expected)}<' in screen.pick("Risk of", "rain").text
+
+
+def test_scores_stay_after_leaving_their_tab_and_page(open_screen):
+    screen = open_screen("what_if").tab("details", "Score a file")
+    screen.app.file_uploader[0].set_value(("ward.csv", b"age,bun\n68,34\n30,8\n", "text/csv"))
+    screen.tab("details", "Score a file").go("network").go("what_if").tab("details", "Score a file")
+    expected = [ICU.risk({"age": age, "bun": bun}).value for age, bun in ((68, 34), (30, 8))]
+    assert screen.app.dataframe[0].value["risk"].tolist() == pytest.approx(expected)
+
+
+def test_lab_rules_stay_on_one_patient_when_the_settings_change(open_screen):
+    screen = open_screen("lab_rules").finish_jobs()
+    stay = screen.widget("selectbox", "Stay").value
+    hour = screen.widget("slider", "Hour").value
+    screen.type("Within hours", "24").finish_jobs().go("what_if").go("lab_rules")
+    assert "Death within 24 hours" in screen.text
+    assert screen.widget("selectbox", "Stay").value == stay
+    assert screen.widget("slider", "Hour").value == hour
+
+
+def test_emptying_the_cache_changes_nothing_on_a_page(open_screen):
+    screen = open_screen("network").pick("Find", "bun")
+    before = screen.text
+    screen.work.cache = Cache()
     assert "Markov blanket" in before
-    assert text_of(run(page, current)) == before
+    assert screen.run().text == before
 
 
 @pytest.mark.slow
@@ -76,10 +135,11 @@ def test_the_first_screen_does_not_wait_for_numba():
     script = f"""
 import sys, app
 from streamlit.testing.v1 import AppTest
+from mindmerge_core.dashboard.state.tab import Tab
 from mindmerge_core.dashboard.state.work import Work
 page = AppTest.from_file({str(SITE / "pages" / "what_if.py")!r}, default_timeout=120)
-page.session_state["work"] = Work("local", "browser", None)
-print(len(page.run().number_input) > 0, "numba" in sys.modules)
+page.session_state["tab"] = Tab("local", "browser", Work(None))
+print(len(page.run().text_input) > 0, "numba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=SITE, text=True).split() == [
         "True",

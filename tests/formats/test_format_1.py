@@ -12,7 +12,6 @@ from mindmerge_core.formats.bands_file import with_saved_bands
 from mindmerge_core.formats.model_file import parse_recipe
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.study.study import LEARNED
 from mindmerge_core.views.performance import verdict
 
 DATA = Path(__file__).parents[1] / "data"
@@ -24,14 +23,14 @@ def test_a_model_and_a_study_of_format_1_open_whole(store):
     expected = json.loads((DATA / "format_1.json").read_text())
     shutil.copytree(DATA / "studies_1", store.folder)
     study = store.open(store.studies()[0].id)[0]
-    entry = study.entries[LEARNED]
+    entry = study.built
     for model in (MINDMerge.load(DATA / "format_1.mindmerge").model_, entry.model):
         assert vars(model.risk({"age": 68, "bun": 34})) == pytest.approx(expected["risk"], abs=1e-9)
         assert len(model.arcs) == expected["n_arcs"]
         assert model.validated[0].auc == expected["auc"]
     assert len(parse_recipe(FORMAT_1, "m").cohort.table) == len(study.recipe.cohort.table) == 300
     assert not study.is_stale(entry)
-    assert list(entry.saved) == ["Old"]
+    assert list(entry.questions.saved) == ["Old"]
     assert len(entry.validations) == 1
     assert study.records.n_events == 2
 
@@ -50,9 +49,12 @@ def test_a_model_saved_without_its_classes_predicts_numbers_where_its_states_are
     assert model.score(patients, [0, 0]) == 0.5
 
 
-@pytest.fixture(params=["as released", "saved again"])
+@pytest.fixture(params=["as released", "renamed", "saved again"])
 def study(request, store):
     shutil.copytree(DATA / "studies_1_full", store.folder)
+    if request.param == "renamed":
+        store.rename(store.studies()[0].id, "Renamed")
+    store.sweep()
     opened, _ = store.open(store.studies()[0].id)
     if request.param == "saved again":
         opened, _ = store.open(store.save(opened, None, "Again").id)
@@ -61,25 +63,27 @@ def study(request, store):
 
 def test_a_studys_scenarios_answer_as_they_did(study):
     expected = ANSWERS["study"]
-    entry = study.entries[LEARNED]
+    entry = study.built
 
     def risk(scenario):
         return vars(entry.model.risk(*scenario.split(entry.target)))
 
-    assert risk(entry.scenario) == pytest.approx(expected["scenario"], abs=1e-9)
-    assert risk(entry.baseline) == pytest.approx(expected["baseline"], abs=1e-9)
-    assert list(entry.saved) == list(expected["saved"])
-    for name, scenario in entry.saved.items():
+    assert risk(entry.questions.scenario) == pytest.approx(expected["scenario"], abs=1e-9)
+    assert risk(entry.questions.baseline) == pytest.approx(expected["baseline"], abs=1e-9)
+    assert list(entry.questions.saved) == list(expected["saved"])
+    for name, scenario in entry.questions.saved.items():
         assert risk(scenario) == pytest.approx(expected["saved"][name], abs=1e-9)
-    assert entry.scenario.intervened == {"ct"}
+    assert entry.questions.scenario.intervened == {"ct"}
+    assert entry.questions.scenario.units == {"age": "years", "bun": "mmol/L"}
     assert study.entries["example:paper"].target == {"stroke": "yes"}
 
 
 def test_a_studys_validations_say_what_they_did(study):
-    entry = study.entries[LEARNED]
-    verdicts = {description: verdict(result) for description, result in entry.validations.items()}
+    entry = study.built
+    verdicts = {result.description: verdict(result) for result, _ in entry.validations}
     assert verdicts == ANSWERS["study"]["verdicts"]
-    assert vars(entry.recalibrated.risk()) == pytest.approx(ANSWERS["study"]["recalibrated"], abs=1e-9)
+    (key,) = [each.recalibrated for each in entry.validations if each.result.transfer]
+    assert vars(study.entries[key].model.risk()) == pytest.approx(ANSWERS["study"]["recalibrated"], abs=1e-9)
 
 
 def test_a_studys_recipe_keeps_its_knowledge_units_levels_and_notes(study):
@@ -94,7 +98,7 @@ def test_a_studys_recipe_keeps_its_knowledge_units_levels_and_notes(study):
     assert recipe.cohort.levels == ("NA",)
     assert list(recipe.plan.all_notes()) == ANSWERS["study"]["notes"]
     assert list(recipe.plan.variable("bun").states) == ANSWERS["study"]["bun_states"]
-    assert not study.is_stale(study.entries[LEARNED])
+    assert not study.is_stale(study.built)
 
 
 def test_saved_bands_give_the_limits_that_were_typed(study):

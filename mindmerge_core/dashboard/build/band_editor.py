@@ -7,9 +7,9 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
-from mindmerge_core.dashboard.state.page_state import UsedBands
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import attempt, notes, uploader
+from mindmerge_core.dashboard.shared.uploads import upload_file
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import attempt, notes
 from mindmerge_core.formats.bands_file import bands_bytes, with_saved_bands
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.choices import Choices
@@ -25,6 +25,7 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
         by_name,
         format_func=lambda each: by_name[each].label,
         key=f"edited {recipe.cohort.key}",
+        persist_state="session",
         width=320,
     )
     bands = by_name[name].bands
@@ -34,7 +35,7 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
     units = list(dict.fromkeys([bands.unit, *known_units]))
     written = "; ".join(f"{cut.value:.10g}" for cut in bands.cuts)
     with (
-        st.form(f"limits {recipe.cohort.key} {name} {written}", border=False),
+        st.form(f"limits {recipe.cohort.key} {name} {written} {bands.unit}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         text = st.text_input("Limits, with semicolons between them", written)
@@ -58,8 +59,8 @@ def band_editor(recipe: Recipe, measured: Sequence[Variable]) -> None:
             is_converted = unit != bands.unit
             if is_converted:
                 stated_units[name] = unit
-            # Limits that were not touched follow a new unit.
-            if text != written or not is_converted:
+            # The default limits follow a new unit. Typed ones stay as the form shows them.
+            if text != written or not is_converted or name in recipe.plan.own_limits:
                 limits[name] = parse_limits(text)
         _adopt(recipe, replace(recipe.choices, limits=limits, units=stated_units))
 
@@ -71,21 +72,18 @@ def saved_bands(recipe: Recipe) -> None:
         "bands.json",
         disabled=not recipe.plan.own_limits,
     )
-    file = uploader("Limits saved earlier", [".json"])
-    if file is None:
-        return
     pages = work().pages
-    if pages.used_bands and pages.used_bands.file_id == file.file_id:
-        notes(pages.used_bands.notes)
-    else:
-        choices, remarks = with_saved_bands(recipe.cohort, recipe.choices, file.getvalue())
-        pages.used_bands = UsedBands(file.file_id, remarks)
+    if upload := upload_file("Limits saved earlier", [".json"], "bands"):
+        del pages.uploads["bands"]
+        choices, remarks = with_saved_bands(recipe.cohort, recipe.choices, upload.content)
+        pages.notes_on_bands = remarks
         _adopt(recipe, choices)
+    notes(pages.notes_on_bands)
 
 
 def _adopt(recipe: Recipe, choices: Choices) -> None:
     changed = recipe.changed(choices=choices)
     # Planning first keeps the last good bands if these can't be used.
     if changed.plan:
-        work().study.recipe = changed
+        work().study.revise(changed)
         st.rerun()

@@ -11,7 +11,7 @@ from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared import job_progress
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.page_state import ComparedImputations
-from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, quiet, show, show_tabs, table
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.description import baseline_table, incidence_table
@@ -68,7 +68,7 @@ def _missing(recipe: Recipe) -> None:
     chart(missingness(recipe.cohort.table, recipe.plan), "missingness")
     quiet("For learning, blanks are filled five times by predictive mean matching. A blank outcome never is.")
     if st.button("Compare ways of imputing", disabled=jobs.is_running(COMPARISON)):
-        jobs.start(COMPARISON, compare, keep, is_compiled=False)
+        jobs.start(COMPARISON, compare, keep, is_saved=False, is_compiled=False)
     job_progress.watch(COMPARISON)
     if pages.imputations and pages.imputations.plan is recipe.plan:
         quiet(

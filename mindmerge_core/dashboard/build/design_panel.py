@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from mindmerge_core.cohort.column_types import type_columns
 from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.dashboard.build.recipe_in_hand import begin
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.choices import Choices
-from mindmerge_core.records.design import Design
 from mindmerge_core.records.extraction import extract
 from mindmerge_core.records.records import Records
 
@@ -19,17 +22,31 @@ _CRITERIA = {
     "creatinine": "Creatinine alone",
     "urine": "Urine alone",
 }
+_MOST_HOURS = 10_000
 
 
 def design_panel(records: Records) -> None:
-    kind = st.selectbox("Design", _DESIGNS, format_func=_DESIGNS.__getitem__)
-    hours = partial(st.number_input, max_value=10_000, disabled=kind != "landmark")
+    study = work().study
+    design = study.design
+
+    def store(name: str, value: Any) -> None:
+        study.design = replace(study.design, **{name: value})
+
+    controls.select("Design", _DESIGNS, design.design, partial(store, "design"), "design")
     with st.container(horizontal=True):
-        landmark = hours("Predict at hour", min_value=0, value=int(Design.landmark))
-        horizon = hours("For the next hours", min_value=1, value=int(Design.horizon))
-    criteria = st.selectbox("KDIGO criteria", _CRITERIA, format_func=_CRITERIA.__getitem__)
+        for name, label, least in (("landmark", "Predict at hour", 0), ("horizon", "For the next hours", 1)):
+            controls.number(
+                label,
+                getattr(design, name),
+                partial(store, name),
+                f"design {name}",
+                span=(least, _MOST_HOURS),
+                disabled=design.design != "landmark",
+            )
+    controls.select("KDIGO criteria", _CRITERIA, design.criteria, partial(store, "criteria"), "criteria")
     if st.button("Make the cohort", type="primary"):
-        made = extract(records, Design(kind, landmark=landmark, horizon=horizon, criteria=criteria))
+        made = extract(records, design)
         cohort = type_columns(RawTable(made.table, notes=made.notes), records.name)
         cohort = replace(cohort, credit=records.credit, synthetic=records.synthetic, flow=made.flow)
-        begin(cohort, Choices("aki", window=made.window, population=made.population))
+        begin(Recipe(cohort, Choices("aki", window=made.window, population=made.population)), records)
+        st.rerun()

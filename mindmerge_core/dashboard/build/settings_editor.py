@@ -1,14 +1,13 @@
 """The method's settings."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
-from mindmerge_core.dashboard.build.recipe_in_hand import change, choose
-from mindmerge_core.dashboard.widgets import bound, quiet
+from mindmerge_core.dashboard.build.knowledge_editor import with_those_set_aside
+from mindmerge_core.dashboard.build.recipe_in_hand import choose, revise
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.widgets import quiet
 from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.discovery.settings import (
     CYCLE_BREAKERS,
@@ -19,82 +18,73 @@ from mindmerge_core.discovery.settings import (
 )
 from mindmerge_core.model.recipe import Recipe
 
+_LARGEST_WEIGHT = 100.0
+_LARGEST_LAMBDA = 1e6
 
-def settings_editor(settings: Settings, store: Callable[[Settings], None]) -> None:
-    def edit(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
-        bound(
-            widget,
-            label,
-            value=getattr(settings, name),
-            store=lambda value: store(replace(settings, **{name: value})),
-            key=f"setting {name} {settings.method}",
-            **options,
+
+def _set(name: str, value: Any) -> None:
+    revise(lambda recipe: recipe.changed(settings=replace(recipe.settings, **{name: value})))
+
+
+def _with_method(recipe: Recipe, method: str) -> Recipe:
+    """A threshold that was typed stays, unless the new method's is on another scale."""
+    last = recipe.settings
+    is_same_scale = Settings(method).thresholds_credibility == last.thresholds_credibility
+    threshold = last.threshold if is_same_scale else None
+    return recipe.changed(settings=replace(last, method=method, threshold=threshold))
+
+
+def settings_editor(settings: Settings) -> None:
+    def number(label: str, name: str, span: tuple[float, float], **options: Any) -> None:
+        controls.number(
+            label, getattr(settings, name), partial(_set, name), f"setting {name}", span, **options
         )
 
-    # The methods' thresholds are on different scales.
-    bound(
-        st.selectbox,
+    controls.select(
         "Method",
-        value=settings.method,
-        store=lambda name: store(replace(settings, method=name, threshold=None)),
-        key="method",
-        options=METHODS,
-        format_func=method_name,
+        {method: method_name(method) for method in METHODS},
+        settings.method,
+        lambda method: revise(partial(_with_method, method=method)),
+        "method",
     )
     if settings.is_resampled:
-        edit(st.number_input, "Resamples", "resamples", min_value=1, max_value=MAX_RESAMPLES)
+        number("Resamples", "resamples", (1, MAX_RESAMPLES))
     if settings.has_threshold:
         usual = replace(settings, threshold=None).cutoff
-        top = 1.0 if settings.thresholds_credibility else 100.0
-        edit(
-            partial(st.number_input, value=None),
-            "Threshold θ",
-            "threshold",
-            min_value=0.0,
-            max_value=top,
-            placeholder=f"{usual:g}",
-        )
-        edit(
-            st.selectbox,
+        top = 1.0 if settings.thresholds_credibility else _LARGEST_WEIGHT
+        number("Threshold θ", "threshold", (0.0, top), placeholder=f"{usual:g}")
+        controls.select(
             "Cycle breaker",
-            "cycle_breaker",
-            options=CYCLE_BREAKERS,
-            format_func=CYCLE_BREAKER_NAMES.get,
+            {name: CYCLE_BREAKER_NAMES[name] for name in CYCLE_BREAKERS},
+            settings.cycle_breaker,
+            partial(_set, "cycle_breaker"),
+            "cycle breaker",
         )
         if settings.cycle_breaker == "cbamn":
-            edit(st.number_input, "λ₁ (closeness to the fused weights)", "lambda1", min_value=0.01, step=0.1)
-            edit(st.number_input, "λ₂ (sparsity)", "lambda2", min_value=0.0, step=0.1)
-    edit(st.number_input, "Seed", "seed", min_value=0, max_value=2**31)
+            number("λ₁ (closeness to the fused weights)", "lambda1", (0.01, _LARGEST_LAMBDA))
+            number("λ₂ (sparsity)", "lambda2", (0.0, _LARGEST_LAMBDA))
+    number("Seed", "seed", (0, 2**31))
 
 
 def selection_editor(recipe: Recipe) -> None:
-    settings = recipe.settings
     plan = recipe.plan
     quiet(
         "Selection keeps the variables that pass chi-square, Boruta and random-forest importance, and the "
         f"demographics. The default method uses it above {MOST_UNSELECTED} variables, and the others always."
     )
-    selects = settings.selects_among(len(plan.variables))
-    bound(
-        st.toggle,
-        "Select variables",
-        value=selects,
-        store=lambda on: change(settings=replace(settings, select=on)),
-        key="select",
-    )
+    selects = recipe.settings.selects_among(len(plan.variables))
+    controls.switch("Select variables", selects, partial(_set, "select"), "select")
+    pinned = recipe.choices.pinned
     labels = {
         variable.name: variable.label
         for variable in plan.variables
-        if variable.kind not in ("outcome", "demographic")
+        if variable.kind not in ("outcome", "demographic") or variable.name in pinned
     }
-    pinned = [name for name in recipe.choices.pinned if name in labels]
-    bound(
-        st.multiselect,
+    controls.several(
         "Also keep, such as known confounders",
-        value=pinned,
-        store=lambda names: choose(pinned=tuple(names)),
-        key=f"pinned {recipe.cohort.key}",
-        options=labels,
-        format_func=labels.get,
+        with_those_set_aside(labels, pinned),
+        pinned,
+        lambda names: choose(pinned=tuple(names)),
+        "pinned",
         disabled=not selects,
     )

@@ -5,11 +5,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, notes, quiet, show, show_tabs
 from mindmerge_core.evaluation.validation import Transfer, Validation
-from mindmerge_core.study.entry import Entry
-from mindmerge_core.study.study import RECALIBRATED
+from mindmerge_core.study.entry import Entry, Validated
 from mindmerge_core.views import performance
 
 
@@ -21,7 +20,14 @@ def summary(result: Validation) -> None:
         show(performance.forest_plot(result))
 
 
-def validation_panels(entry: Entry, result: Validation) -> None:
+def validation_title(entry: Entry, validated: Validated) -> str:
+    result = validated.result
+    number = entry.validations.index(validated) + 1
+    return f"{entry.name}, run {number}: {result.description}, {len(result.models) - 1} comparator(s)"
+
+
+def validation_panels(validated: Validated) -> None:
+    result = validated.result
     summary(result)
     panels = {
         "Measures": partial(_measures, result),
@@ -30,7 +36,7 @@ def validation_panels(entry: Entry, result: Validation) -> None:
     }
     if transfer := result.transfer:
         panels["What differs there"] = partial(_shifts, transfer)
-        panels["Recalibration"] = partial(_recalibration, entry, result, transfer)
+        panels["Recalibration"] = partial(_recalibration, validated, transfer)
         panels["Arcs that recur"] = partial(_arcs, transfer)
     show_tabs(panels, f"validation {result.scheme}")
 
@@ -62,18 +68,16 @@ def _shifts(transfer: Transfer) -> None:
     frame_as_text(pd.DataFrame(sorted(transfer.shifts, key=lambda row: not row["Finding"])))
 
 
-def _recalibration(entry: Entry, result: Validation, transfer: Transfer) -> None:
-    frame_as_text(performance.recalibration_table(result, transfer))
+def _recalibration(validated: Validated, transfer: Transfer) -> None:
+    frame_as_text(performance.recalibration_table(validated.result, transfer))
     quiet(
         "Recalibration shifts and scales the log odds in the outcome's table. "
         "It fixes the level of the risks, and hardly changes their order."
     )
-    updated = entry.recalibrated
-    if updated is None or not updated.title.endswith(transfer.name):
-        return
-    if st.button("Use the recalibrated model", type="primary"):
-        work().study.entries[RECALIBRATED] = Entry(updated)
-        work().study.current = RECALIBRATED
+    study = work().study
+    key = validated.recalibrated
+    if key and key in study.entries and st.button("Use the recalibrated model", type="primary"):
+        study.current = key
         st.switch_page("pages/what_if.py")
 
 

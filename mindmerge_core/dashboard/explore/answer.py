@@ -1,17 +1,17 @@
 """The risk on What if, and the panels that explain it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.scenarios import scenarios_panel
 from mindmerge_core.dashboard.explore.scoring import scoring_panel
-from mindmerge_core.dashboard.widgets import bound, notes, plain, quiet, show, show_tabs
-from mindmerge_core.errors import InputError
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.widgets import notes, plain, quiet, show, show_tabs
 from mindmerge_core.network.explanation import swings
 from mindmerge_core.network.inference import probability
-from mindmerge_core.network.risk import risk
+from mindmerge_core.network.risk import Risk
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.views import risk_html, scenario, wording
 
@@ -19,26 +19,11 @@ from mindmerge_core.views import risk_html, scenario, wording
 _NO_SWING = 0.0005
 
 
-def risk_panel(entry: Entry) -> None:
-    model = entry.model
+def risk_panel(entry: Entry) -> Risk:
     query = entry.query
-    answer = risk(model.network, query)
-    baselines = []
-    if query.see or query.do:
-        baselines.append(("Average", probability(model.network, query.without_findings())))
-    if entry.baseline:
-        # A baseline pinned under another target may be impossible now.
-        with suppress(InputError):
-            pinned = entry.baseline.query(model, entry.target)
-            baselines.append(("Pinned", probability(model.network, pinned)))
-    card = risk_html.risk_card(
-        model.describe_target(entry.target),
-        answer,
-        baselines=baselines,
-        matches=entry.matches(query),
-        standing=wording.validation_line(model, entry.target),
-    )
+    card, answer = scenario.card(entry.model, entry.questions, entry.target, entry.matches(query))
     show(card)
+    return answer
 
 
 def detail_panels(entry: Entry, is_answered: bool) -> None:
@@ -56,10 +41,11 @@ def detail_panels(entry: Entry, is_answered: bool) -> None:
 
 
 def _why(entry: Entry) -> None:
-    if any(entry.scenario.split(entry.target)):
-        show(scenario.why(entry.model, entry.scenario, entry.target))
+    query = entry.query
+    if query.see or query.do:
+        show(scenario.why(entry.model, entry.questions.scenario, entry.target))
     else:
-        quiet("This is the average risk. Type a finding on the left to move it. These would tell the most:")
+        quiet("This is the average risk. Type a finding to move it. These would tell the most:")
         _what_next(entry, most=5)
 
 
@@ -77,31 +63,32 @@ def _what_next(entry: Entry, most: int | None = None) -> None:
 
 
 def _intervene(entry: Entry) -> None:
-    network = entry.model.network
-    names = [
-        n for n in entry.scenario.findings if n not in entry.target and not network.nodes[n].variable.is_fixed
-    ]
-    if not names:
+    nodes = entry.model.network.nodes
+    questions = entry.questions
+    labels = {
+        name: plain(nodes[name].variable.label)
+        for name in questions.scenario.findings
+        if name in nodes and name not in entry.target and not nodes[name].variable.is_fixed
+    }
+    if not labels:
         quiet(
             "Enter a finding first. Seeing a value and bringing it about can mean different risks. "
             "Age, sex and race can only be seen."
         )
         return
 
-    def store(chosen: list[str]) -> None:
-        entry.scenario = entry.scenario.intervening_on(chosen)
+    def store(names: list[str]) -> None:
+        not_shown = questions.scenario.intervened.difference(labels)
+        questions.scenario = questions.scenario.intervening_on([*not_shown, *names])
 
-    chosen = [name for name in names if name in entry.scenario.intervened]
-    label = "Which findings would you bring about, rather than just see?"
-    bound(
-        st.pills,
-        label,
-        value=chosen,
-        store=store,
-        key=f"do {entry.key} {names}",
-        options=names,
-        selection_mode="multi",
-        format_func=lambda name: plain(network.label(name)),
+    chosen = [name for name in labels if name in questions.scenario.intervened]
+    controls.several(
+        "Which findings would you bring about, rather than just see?",
+        labels,
+        chosen,
+        store,
+        f"do {entry.key}",
+        widget=partial(st.pills, selection_mode="multi"),
     )
     if chosen:
         show(scenario.observe_or_intervene(entry.model, entry.query))

@@ -6,13 +6,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import bound
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import show
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.query import sex_is_male
 from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.scenario import Scenario
+from mindmerge_core.variables.cells import format_number, tidy
+from mindmerge_core.variables.typed_number import plain_number
 from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views import wording
+from mindmerge_core.views.html import tag
+from mindmerge_core.views.scenario import entered
 
 # This many rows fit a laptop's screen. Other variables are added by name.
 FIRST_ROWS = 11
@@ -24,29 +30,46 @@ def findings_panel(entry: Entry) -> None:
     rows = work().pages.finding_rows.setdefault((entry.key, target), [])
     if not rows:
         rows += _first_rows(entry)
-    rows += [name for name in entry.scenario.findings if name not in rows]
-
-    def add_row(name: str | None) -> None:
-        if name is not None:
-            rows.append(name)
-
+    rows += [name for name in entry.questions.scenario.findings if name in network.nodes and name not in rows]
     with st.container(key="inline-findings"):
         for name in rows:
             if name != target:
                 finding_row(entry, network.nodes[name].variable)
-    if others := [name for name in network.by_label() if name != target and name not in rows]:
-        bound(
-            st.selectbox,
-            "Add a finding",
-            value=None,
-            store=add_row,
-            key=f"add {entry.key}",
-            options=others,
-            format_func=network.label,
-            index=None,
-            placeholder=f"Add a finding ({len(others)} more)…",
-            label_visibility="collapsed",
-        )
+    others = {name: network.label(name) for name in network.by_label() if name != target and name not in rows}
+    with st.container():
+        if others:
+            controls.select(
+                "Add a finding",
+                others,
+                None,
+                rows.append,
+                f"add {entry.key}",
+                placeholder=f"Add a finding ({len(others)} more)…",
+                label_visibility="collapsed",
+            )
+        _without_a_field(entry)
+
+
+def _without_a_field(entry: Entry) -> None:
+    """The findings that were entered for another model, and that this one's fields can't show."""
+    questions = entry.questions
+    nodes = entry.model.network.nodes
+
+    def remove(name: str) -> None:
+        questions.scenario = questions.scenario.without(name)
+
+    for name in questions.scenario.findings:
+        if name in entry.target or (name in nodes and _has_a_field(questions.scenario, nodes[name].variable)):
+            continue
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text = entered(entry.model, questions.scenario, name)
+            show(tag("p", "mm-misfit", f"⚠ Kept, but not used: {text}"))
+            controls.button("Remove", partial(remove, name), key=f"remove finding {name}", type="tertiary")
+
+
+def _has_a_field(scenario: Scenario, variable: Variable) -> bool:
+    is_known = variable.bands is not None or scenario.findings.get(variable.name) in variable.choices()
+    return is_known and scenario.is_in_unit_of(variable)
 
 
 def _first_rows(entry: Entry) -> list[str]:
@@ -63,48 +86,58 @@ def _first_rows(entry: Entry) -> list[str]:
 
 
 def finding_row(entry: Entry, variable: Variable) -> None:
-    name = variable.name
-    finding = entry.scenario.findings.get(name)
-    key = f"{entry.key} {list(entry.model.network.nodes).index(name)}"
-    store = partial(_store, entry, name)
-    label = f"Set {variable.label}" if name in entry.scenario.intervened else variable.label
+    """A finding is either typed or picked, and only that field holds it."""
+    questions = entry.questions
+    scenario = questions.scenario
+    finding = scenario.findings.get(variable.name) if _has_a_field(scenario, variable) else None
+    key = f"{entry.key} {list(entry.model.network.nodes).index(variable.name)}"
+    label = f"Set {variable.label}" if variable.name in scenario.intervened else variable.label
     states = wording.choices(variable)
-    pick_state = partial(st.selectbox, options=states, format_func=states.get, index=None)
+
+    def store(value: Any) -> None:
+        questions.scenario = questions.scenario.with_finding(variable, value)
+
     if variable.bands is None:
-        bound(pick_state, label, value=finding, store=store, key=f"state {key}", placeholder="unknown")
+        controls.select(label, states, finding, store, f"state {key}", placeholder="unknown")
         return
-    number = None
-    band = finding
-    placeholder = "unknown"
-    if finding is not None and not isinstance(finding, str):
-        number = float(finding)
-        band, placeholder = _band_of(entry, variable, number)
+    typed = None if finding in states else finding
     if variable.bands.unit:
         label += f" ({variable.bands.unit})"
-    type_number = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="value", width=235)
-    with st.container(horizontal=True, gap="xsmall"):
-        bound(type_number, label, value=number, store=store, key=f"number {key}")
-        bound(
-            pick_state,
-            f"{variable.label} band",
-            value=band,
-            store=store,
-            key=f"band {key}",
-            placeholder=placeholder,
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        controls.text(
+            label,
+            _written(typed),
+            lambda text: store(_typed_finding(text)),
+            f"number {key}",
+            is_same=lambda shown, text: shown == text or _typed_finding(shown) == _typed_finding(text),
+            placeholder="value",
+            width=235,
         )
+        band = "unknown" if typed is None else _band_of(entry, variable, typed)
+        controls.select(f"{variable.label} band", states, finding, store, f"band {key}", placeholder=band)
 
 
-def _store(entry: Entry, name: str, value: Any) -> None:
-    entry.scenario = entry.scenario.with_finding(name, value)
+def _written(typed: float | str | None) -> str:
+    if typed is None:
+        return ""
+    return typed if isinstance(typed, str) else format_number(typed)
 
 
-def _band_of(entry: Entry, variable: Variable, number: float) -> tuple[str | None, str]:
-    """The band that holds the number, or else what to show in its place."""
+def _typed_finding(text: str) -> float | str | None:
+    """Anything but a number is left for the variable to read, as it would in a command or a file."""
+    number = plain_number(text)
+    return (tidy(text) or None) if number is None else number
+
+
+def _band_of(entry: Entry, variable: Variable, typed: float | str) -> str:
+    """The band that holds what was typed, or else what to show in its place."""
+    network = entry.model.network
+    see, _ = entry.questions.scenario.split(entry.target)
     try:
-        is_male = sex_is_male(entry.model.network, entry.scenario.split(entry.target)[0])
-        states = np.flatnonzero(variable.states_of(number, is_male))
+        is_male = sex_is_male(network, {name: see[name] for name in see if name in network.nodes})
+        states = np.flatnonzero(variable.states_of(typed, is_male))
     except InputError:
-        return None, "out of range"
+        return "not understood" if isinstance(typed, str) else "out of range"
     if len(states) > 1:
-        return None, "depends on sex"
-    return variable.states[states[0]], "unknown"
+        return f"{len(states)} bands" if isinstance(typed, str) else "depends on sex"
+    return variable.states[states[0]]

@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import quiet, uploader
+from mindmerge_core.dashboard.shared.uploads import upload_file
+from mindmerge_core.dashboard.state import keeping
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import quiet
 from mindmerge_core.formats.model_file import MODEL_SUFFIXES, model_bytes, parse_model, parse_recipe
 from mindmerge_core.study.entry import Entry
-from mindmerge_core.study.study import OPENED
 from mindmerge_core.views.exports import EXPORTERS
 from mindmerge_core.views.tables import inert_csv
 
@@ -32,13 +33,14 @@ def export_panel(entry: Entry) -> None:
 
 
 def open_panel() -> None:
-    file = uploader("A saved model, or a BIF or XMLBIF network", MODEL_SUFFIXES)
     current = work()
-    if file and current.pages.opened_file_id != file.file_id:
-        content = file.getvalue()
-        current.study.entries[OPENED] = Entry(
-            parse_model(content, file.name), parse_recipe(content, file.name)
-        )
-        current.study.current = OPENED
-        current.pages.opened_file_id = file.file_id
-        st.rerun()
+    upload = upload_file("A saved model, or a BIF or XMLBIF network", MODEL_SUFFIXES, "model")
+    if upload is None:
+        quiet("It joins the study's other models.")
+        return
+    del current.pages.uploads["model"]
+    model = parse_model(upload.content, upload.name)
+    recipe = parse_recipe(upload.content, upload.name)
+    with keeping.renaming(current):
+        current.study.current = current.study.add(model, "Opened", recipe, earlier=None).key
+    st.rerun()

@@ -1,11 +1,14 @@
 """Choosing the model that the Explore pages show, and what its risk is the risk of."""
 
-import streamlit as st
+from functools import partial
 
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import bound, show
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import show
+from mindmerge_core.network.network import Network
 from mindmerge_core.study.entry import Entry
-from mindmerge_core.study.study import LEARNED, OPENED, RECALIBRATED
+from mindmerge_core.study.study import Study
+from mindmerge_core.variables.cells import level_key
 from mindmerge_core.views import wording
 from mindmerge_core.views.html import join, tag
 
@@ -13,75 +16,58 @@ EXAMPLE_TITLES = {
     "example:icu": "ICU example (real patients)",
     "example:paper": "Teaching network (illustrative)",
 }
+ASK_FOR_A_TARGET = "This network names no outcome. Under “Risk of”, choose the variable to ask about."
 
 
 def pick_model() -> None:
     study = work().study
-    in_study = {
-        key: f"{prefix}: {study.entries[key].model.title}"
-        for key, prefix in ((LEARNED, "Learned"), (OPENED, "Opened"), (RECALIBRATED, "Recalibrated"))
-        if key in study.entries
-    }
-    titles = {**in_study, **EXAMPLE_TITLES}
-
-    def store(key: str) -> None:
-        study.current = key
-
-    key = f"model {hash(tuple(in_study.values()))}"
-    bound(
-        st.selectbox,
-        "Model",
-        value=study.current,
-        store=store,
-        key=key,
-        options=titles,
-        format_func=titles.get,
-        width=310,
-    )
+    titles = {entry.key: entry.title for entry in reversed(study.own_entries)} | EXAMPLE_TITLES
+    controls.select("Model", titles, study.current, partial(setattr, study, "current"), "model", width=310)
 
 
 def pick_target(entry: Entry) -> None:
     network = entry.model.network
     ((name, state),) = entry.target.items()
 
-    def store_variable(chosen: str) -> None:
-        states = network.nodes[chosen].variable.states
-        usual = "yes" if "yes" in states else states[-1]
-        entry.chosen_target = {chosen: entry.model.default_target.get(chosen, usual)}
+    def store_variable(chosen: str | None) -> None:
+        if chosen is not None:
+            entry.questions.target = {chosen: _usual_event(entry.model.network, chosen)}
 
     def store_state(chosen: str) -> None:
-        entry.chosen_target = {name: chosen}
+        entry.questions.target = {name: chosen}
 
-    names = network.by_label()
-    bound(
-        st.selectbox,
+    labels = {each: network.label(each) for each in network.by_label()}
+    controls.select(
         "Risk of",
-        value=name,
-        store=store_variable,
-        key=f"target {entry.key}",
-        options=names,
-        format_func=network.label,
+        labels,
+        name if entry.has_target else None,
+        store_variable,
+        f"target {entry.key}",
         width=260,
     )
-    states = wording.choices(network.nodes[name].variable)
-    bound(
-        st.selectbox,
-        "being",
-        value=state,
-        store=store_state,
-        key=f"event {entry.key} {name}",
-        options=states,
-        format_func=states.get,
-        width=200,
-    )
+    if entry.has_target:
+        states = wording.choices(network.nodes[name].variable)
+        controls.select("being", states, state, store_state, f"event {entry.key} {name}", width=200)
+
+
+def _usual_event(network: Network, name: str) -> str:
+    """The outcome's event, or the state that means yes, or else the last."""
+    if network.outcome and network.outcome.name == name:
+        return network.outcome.event
+    states = network.nodes[name].variable.states
+    return next((state for state in states if level_key(state) == "1"), states[-1])
+
+
+def standing(study: Study, entry: Entry) -> list[str]:
+    """What the user must not forget about this model."""
+    remarks = []
+    if entry.model.illustrative:
+        remarks.append("Illustrative: not learned from patients")
+    if study.is_stale(entry):
+        remarks.append("Out of date: the Build pages have changed since")
+    return remarks
 
 
 def show_standing(entry: Entry) -> None:
-    """What the user must not forget about this model."""
-    badges = []
-    if entry.model.illustrative:
-        badges.append("Illustrative: not learned from patients")
-    if work().study.is_stale(entry):
-        badges.append("Out of date: the Build pages have changed since")
-    if badges:
+    if badges := standing(work().study, entry):
         show(join((tag("span", "mm-badge", badge) for badge in badges), separator=" "), width="content")

@@ -8,9 +8,10 @@ import numpy as np
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.findings import finding_row
+from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.state.learning_job import is_learning, refit
 from mindmerge_core.dashboard.state.page_state import Selection
-from mindmerge_core.dashboard.widgets import bound, plain, quiet, show, table
+from mindmerge_core.dashboard.widgets import quiet, show, table
 from mindmerge_core.model.causes import markov_blanket
 from mindmerge_core.model.knowledge import Edit, edited
 from mindmerge_core.study.entry import Entry
@@ -25,7 +26,7 @@ def node_details(
     network = entry.model.network
     node = network.nodes[name]
     show(tag("h2", "mm-heading", node.variable.label))
-    if name not in entry.target:
+    if entry.has_target and name not in entry.target:
         finding_row(entry, node.variable)
     if chances is not None:
         show(risk_html.distribution(node.variable.states, chances))
@@ -46,15 +47,12 @@ def node_details(
         linked = {name, *nx.all_neighbors(network.graph, name)}
         pairs += [(name, other) for other in network.nodes if other not in linked]
     titles = {pair: arcs.title(network, pair) for pair in pairs}
-    bound(
-        st.selectbox,
+    controls.select(
         "Look at an arc",
-        value=None,
-        store=lambda pair: select(pair or (name,)),
-        key=f"arc {entry.key} {name}",
-        options=pairs,
-        format_func=titles.get,
-        index=None,
+        titles,
+        None,
+        select,
+        f"arc {entry.key} {name}",
         placeholder="Look at an arc…",
         label_visibility="collapsed",
     )
@@ -78,6 +76,6 @@ def arc_details(entry: Entry, source: str, target: str) -> None:
         edits = {f"Require {label(s)} → {label(t)}": ("require", (s, t)) for s, t in (arc, back)}
     with st.container(horizontal=True, gap="xsmall"):
         for text, edit in edits.items():
-            changed = recipe.changed(knowledge=edited(recipe.knowledge, *edit))
-            st.button(plain(text), on_click=partial(refit, entry, changed), disabled=is_learning())
-    quiet("Each of these learns the model again. You can undo it.")
+            knowledge = edited(recipe.knowledge, *edit)
+            controls.button(text, partial(refit, entry, knowledge=knowledge), disabled=is_learning())
+    quiet("Each of these learns another model. This one stays, and Undo goes back to it.")

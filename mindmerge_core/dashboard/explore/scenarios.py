@@ -4,67 +4,99 @@ from functools import partial
 
 import streamlit as st
 
+from mindmerge_core.dashboard.explore.model_picker import standing
 from mindmerge_core.dashboard.server.downloads import download
-from mindmerge_core.dashboard.widgets import plain, quiet, show
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.widgets import plain, quiet, show, toast
 from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.questions import Questions
 from mindmerge_core.study.scenario import Scenario
+from mindmerge_core.variables.cells import tidy
 from mindmerge_core.views import scenario
-
-MOST_SAVED = 8
 
 
 def scenarios_panel(entry: Entry) -> None:
+    questions = entry.questions
+    _save_form(questions)
+    if questions.saved:
+        show(scenario.comparison(entry.model, questions.saved, entry.target))
+    else:
+        quiet("Save the findings, change them, and save again to compare them side by side.")
+    with st.container(horizontal=True):
+        for name, saved in questions.saved.items():
+            key = f"{entry.key} {name}"
+            with st.popover(plain(name), key=f"scenario {key}"):
+                controls.button("Load its findings", partial(questions.take_up, saved), key=f"load {key}")
+                controls.button("Delete", partial(questions.delete, name), key=f"delete {key}")
+    if questions.set_aside:
+        with st.expander("Bring back what was cleared, replaced or deleted"):
+            _set_aside(entry)
+
+
+def _save_form(questions: Questions) -> None:
+    pages = work().pages
+
     def save() -> None:
-        name = " ".join(st.session_state["scenario name"].split())
-        unused = (f"Scenario {n}" for n in range(1, MOST_SAVED + 2) if f"Scenario {n}" not in entry.saved)
-        entry.saved[name or next(unused)] = entry.scenario
+        wanted = tidy(pages.scenario_name)
+        name = questions.save(wanted)
+        pages.scenario_name = ""
+        if wanted and name != wanted:
+            toast(f"“{wanted}” was taken, so these findings are saved as “{name}”.")
 
-    def delete(name: str) -> None:
-        entry.saved.pop(name, None)
-
-    def load(saved: Scenario) -> None:
-        entry.scenario = saved
-
-    with st.form("save scenario", clear_on_submit=True, border=False), st.container(horizontal=True):
-        st.text_input(
+    with st.form("save scenario", border=False), st.container(horizontal=True):
+        controls.text(
             "Name",
-            key="scenario name",
+            pages.scenario_name,
+            partial(setattr, pages, "scenario_name"),
+            "scenario name",
             placeholder="Name these findings",
             max_chars=60,
             label_visibility="collapsed",
         )
-        st.form_submit_button("Save scenario", on_click=save, disabled=len(entry.saved) >= MOST_SAVED)
-    if not entry.saved:
-        quiet("Save the findings, change them, and save again to compare them side by side.")
-        return
-    show(scenario.comparison(entry.model, entry.saved, entry.target))
-    with st.container(horizontal=True):
-        for name, saved in entry.saved.items():
-            with st.popover(plain(name)):
-                st.button("Load its findings", key=f"load {name}", on_click=load, args=(saved,))
-                st.button("Delete", key=f"delete {name}", on_click=delete, args=(name,))
-    if len(entry.saved) >= MOST_SAVED:
-        quiet(f"{MOST_SAVED} scenarios is the limit. Delete one to save another.")
+        controls.button("Save scenario", save, submits=True)
 
 
-def scenario_buttons(entry: Entry, is_answered: bool) -> None:
-    def pin() -> None:
-        entry.baseline = None if entry.baseline == entry.scenario else entry.scenario
+def _set_aside(entry: Entry) -> None:
+    questions = entry.questions
+    for earlier in reversed(questions.set_aside):
+        label = scenario.in_words(entry.model, earlier.scenario, entry.target)
+        if earlier.name:
+            label = f"“{earlier.name}”: {label}"
+        if earlier.baseline:
+            label += ", with a pinned baseline"
+        controls.button(
+            label,
+            partial(questions.bring_back, earlier),
+            key=f"bring back {earlier}",
+            type="tertiary",
+            icon=":material/undo:",
+        )
 
-    def clear() -> None:
-        entry.scenario = Scenario()
 
-    def summary(findings: Scenario, target: dict[str, str]) -> str:
-        matches = entry.matches(findings.query(entry.model, target))
-        return scenario.printable_summary(entry.model, findings, entry.saved, target, matches)
+def baseline_panel(entry: Entry) -> None:
+    """The pinned baseline, or else a way back to the findings that were just cleared."""
+    questions = entry.questions
+    if questions.baseline:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show(scenario.pinned(entry.model, questions.baseline, entry.target))
+            controls.button(
+                "Unpin baseline", partial(questions.pin, None), type="tertiary", icon=":material/close:"
+            )
+    elif not questions.scenario.findings and questions.set_aside and not questions.set_aside[-1].name:
+        bring_back = partial(questions.bring_back, questions.set_aside[-1])
+        controls.button("Bring back the last findings", bring_back, type="tertiary", icon=":material/undo:")
 
+
+def scenario_buttons(entry: Entry) -> None:
+    """None is ever disabled, since the press itself may be what enters the finding that was being typed."""
+    questions = entry.questions
+    study = work().study
     with st.container(horizontal=True, gap="xsmall"):
-        label = "Unpin baseline" if entry.baseline == entry.scenario else "Pin as baseline"
-        st.button(label, key="pin", on_click=pin, disabled=not is_answered)
-        st.button("Clear findings", on_click=clear, disabled=not entry.scenario.findings)
+        controls.button("Pin as baseline", lambda: questions.pin(questions.scenario))
+        controls.button("Clear findings", partial(questions.take_up, Scenario()))
         download(
             "Printable summary",
-            partial(summary, entry.scenario, entry.target),
+            lambda: scenario.printable_summary(entry, standing(study, entry)),
             "summary.html",
-            disabled=not is_answered,
         )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared.uploads import upload_table
-from mindmerge_core.dashboard.state.work import work
+from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import notes, quiet, table
 from mindmerge_core.model.scoring import Scores, score_patients
 from mindmerge_core.study.entry import Entry

@@ -23,11 +23,9 @@ def threshold_preview(entry: Entry, shows_ghosts: bool) -> list[DrawnArc]:
     is_moved = threshold != settings.cutoff
     if is_moved:
         quiet("A preview from the stored resamples. The answers still come from the fitted graph.")
-        if entry.recipe:
-            changed = entry.recipe.changed(settings=replace(settings, threshold=threshold))
-            st.button(
-                "Refit at this threshold", on_click=refit, args=(entry, changed), disabled=is_learning()
-            )
+        if entry.recipe and st.button("Refit at this threshold", disabled=is_learning()):
+            refit(entry, settings=replace(settings, threshold=threshold))
+            st.rerun()
     return at_threshold(model, threshold, with_ghosts=shows_ghosts or is_moved)
 
 

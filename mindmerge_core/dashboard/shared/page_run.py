@@ -1,22 +1,45 @@
 """One run of a page: the user's work is attached before it, and saved after it."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
+from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.state import jobs, keeping
-from mindmerge_core.dashboard.widgets import attempt, warning
+from mindmerge_core.dashboard.state.work import Work
+from mindmerge_core.dashboard.widgets import attempt, info, paragraph, warning
 
 
-def run_page(page: st.Page, owner: str) -> None:
-    current = keeping.attach(owner)
-    notices = st.empty()
-    jobs.collect(current)
+def run_page(show_page: Callable[[], object], owner: str) -> None:
+    tab = keeping.attach(owner)
     try:
+        controls.apply_events()
+        notices = st.empty()
+        jobs.collect(tab.work)
         with attempt():
-            page.run()
+            show_page()
     finally:
-        keeping.autosave(current)
-    if notice := current.save_problem or current.notice:
-        with notices.container(horizontal=True, vertical_alignment="center"):
-            warning(notice)
-            if not current.save_problem:
-                st.button("Dismiss", on_click=setattr, args=(current, "notice", ""))
+        keeping.autosave(tab.work)
+    current = tab.work
+    if current.save_problem or current.notice:
+        with notices.container(horizontal=True, vertical_alignment="center", key="notice"):
+            _notice(current)
+
+
+def _notice(current: Work) -> None:
+    def dismiss() -> None:
+        current.notice = ""
+        current.came_from = None
+
+    if current.save_problem:
+        warning(current.save_problem)
+        st.button("Try again", key="save again")
+        with st.popover("Discard them"):
+            paragraph("This gives up every change since the study was last saved.")
+            controls.button("Discard for good", partial(keeping.discard_unsaved, current), type="primary")
+        return
+    info(current.notice)
+    if current.came_from:
+        controls.button("Go back to it", partial(keeping.open_study, current, current.came_from.id))
+    controls.button("Dismiss", dismiss)

@@ -1,5 +1,7 @@
-"""Uploading a table, with the options that settle an ambiguous file."""
+"""Uploading a file, and the options that settle an ambiguous table."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,58 +10,118 @@ from streamlit.typing import UploadedFile
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import SUFFIXES, parse_cohort
 from mindmerge_core.cohort.workbooks import WORKBOOKS, sheet_names
-from mindmerge_core.dashboard.state.page_state import Upload
-from mindmerge_core.dashboard.state.work import work
-from mindmerge_core.dashboard.widgets import uploader
+from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.state.tab import work
+from mindmerge_core.dashboard.state.upload import Upload
+from mindmerge_core.dashboard.widgets import quiet, show
+from mindmerge_core.views.html import tag
 
 _DECIMALS = {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is under two"}
 
 
-def text_options(key: str) -> dict[str, Any]:
-    decimal = st.selectbox(
+def takes_uploads() -> bool:
+    """Every uploader asks this, and the demonstration has none."""
+    if access.is_demo():
+        quiet("This demonstration takes no uploads.")
+    return not access.is_demo()
+
+
+def upload_file(label: str, suffixes: Sequence[str], key: str) -> Upload | None:
+    """The file that was last given here. The user's work holds it, and the uploader is ready for the next."""
+    if not takes_uploads():
+        return None
+    uploads = work().pages.uploads
+
+    def store(file: UploadedFile | None) -> None:
+        if isinstance(file, UploadedFile):
+            uploads[key] = Upload(file.name, file.getvalue(), file.file_id)
+
+    def show_widget(widget_key: str, _is_new: bool) -> None:
+        st.file_uploader(label, suffixes, key=widget_key)
+
+    controls.bound(show_widget, f"upload {key}", None, store)
+    return uploads.get(key)
+
+
+def file_line(upload: Upload, key: str) -> None:
+    """Its name, and a way to put it away."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(tag("b", "", upload.name), width="content")
+        remove = partial(work().pages.uploads.pop, key, None)
+        controls.button(
+            "Remove", remove, key=f"remove {upload.key}", type="tertiary", icon=":material/close:"
+        )
+
+
+def upload_table(label: str, key: str, parse: Callable[..., Cohort] = parse_cohort) -> Cohort | None:
+    upload = upload_file(label, SUFFIXES, key)
+    if upload is None:
+        return None
+    file_line(upload, key)
+    reading_options(upload, key)
+    return upload.read(parse)
+
+
+def text_options(options: dict[str, Any], key: str) -> None:
+    controls.select(
         "Decimal mark",
         _DECIMALS,
-        index=None,
-        format_func=_DECIMALS.__getitem__,
-        key=f"decimal {key}",
+        options.get("decimal"),
+        partial(options.__setitem__, "decimal"),
+        f"decimal {key}",
         placeholder="work it out",
     )
-    encoding = st.text_input("Encoding", placeholder="UTF-8, UTF-16 or Windows-1252", key=f"encoding {key}")
-    return {"decimal": decimal, "encoding": encoding.strip() or None}
+    controls.text(
+        "Encoding",
+        options.get("encoding") or "",
+        lambda name: options.update(encoding=name.strip() or None),
+        f"encoding {key}",
+        placeholder="UTF-8, UTF-16 or Windows-1252",
+    )
 
 
-def upload_table(label: str, key: str) -> Cohort | None:
-    """The same object for as long as the file and the options stay the same."""
-    uploads = work().pages.uploads
-    file = uploader(label, SUFFIXES, key=f"upload {key}")
-    if file is None:
-        uploads.pop(key, None)
-        return None
-    options = _reading_options(file)
-    last = uploads.get(key)
-    if last is None or last.file_id != file.file_id or last.options != options:
-        uploads[key] = Upload(file.file_id, options, parse_cohort(file.getvalue(), file.name, **options))
-    return uploads[key].cohort
-
-
-def _reading_options(file: UploadedFile) -> dict[str, Any]:
-    name = file.name.lower()
-    options: dict[str, Any] = {}
+def reading_options(upload: Upload, key: str) -> None:
+    options = upload.options
+    name = upload.name.lower()
     if name.endswith(WORKBOOKS):
-        sheets = work().cache.get("sheets", file.file_id, lambda: sheet_names(file.getvalue()))
-        if len(sheets) > 1:
-            options["sheet"] = st.selectbox(
-                "Sheet", sheets, index=None, placeholder="the largest", key=f"sheet {file.file_id}"
-            )
-    if name.endswith(".sas7bdat") and (catalogue := uploader("Its value labels, if any", [".sas7bcat"])):
-        options["catalogue"] = catalogue.getvalue()
+        _sheet(upload, key)
+    if name.endswith(".sas7bdat"):
+        _value_labels(upload, f"{key} labels {upload.key}")
     with st.expander("How the file is read"):
-        options |= text_options(file.file_id)
-        levels = st.text_input(
-            "Texts that are levels, not blanks", placeholder="such as: NA", key=f"levels {file.file_id}"
+        text_options(options, upload.key)
+        controls.text(
+            "Texts that are levels, not blanks",
+            ", ".join(options.get("levels", ())),
+            lambda typed: options.update(levels=typed.replace(",", " ").split()),
+            f"levels {upload.key}",
+            placeholder="such as: NA",
         )
-        options["levels"] = levels.replace(",", " ").split()
-        options["every_row"] = st.checkbox(
-            "The first row is the header, and every other row a patient", key=f"rows {file.file_id}"
+        controls.switch(
+            "The first row is the header, and every other row a patient",
+            options.get("every_row", False),
+            partial(options.__setitem__, "every_row"),
+            f"rows {upload.key}",
+            widget=st.checkbox,
         )
-    return options
+
+
+def _sheet(upload: Upload, key: str) -> None:
+    sheets = work().cache.get(f"sheets {key}", upload.key, partial(sheet_names, upload.content))
+    if len(sheets) > 1:
+        controls.select(
+            "Sheet",
+            {sheet: sheet for sheet in sheets},
+            upload.options.get("sheet"),
+            partial(upload.options.__setitem__, "sheet"),
+            f"sheet {upload.key}",
+            placeholder="the largest",
+        )
+
+
+def _value_labels(upload: Upload, key: str) -> None:
+    if catalogue := upload_file("Its value labels, if any", [".sas7bcat"], key):
+        file_line(catalogue, key)
+        upload.options["catalogue"] = catalogue.content
+    else:
+        upload.options.pop("catalogue", None)

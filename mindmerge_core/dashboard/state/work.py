@@ -1,47 +1,57 @@
-"""One browser session's work. Nothing here is shared between users but the built-in examples."""
+"""A study in use. Nothing here is shared between users but the built-in examples."""
 
 from dataclasses import dataclass, field
-from functools import cache
 from threading import RLock
+from uuid import uuid4
 
-import streamlit as st
-
+from mindmerge_core.dashboard.server import job_queue
 from mindmerge_core.dashboard.state.cache import Cache
 from mindmerge_core.dashboard.state.job import Job
 from mindmerge_core.dashboard.state.page_state import PageState
-from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.study.entry import Entry
+from mindmerge_core.study.examples import example_model
 from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import SavedVersion, StudyStore
-
-_example = cache(open_model)
 
 
 @dataclass(eq=False)
 class Work:
-    owner: str
-    browser: str
+    """A tab that moves to another study gets another Work, so nothing left over can reach the new one."""
+
     store: StudyStore | None  # None in the demonstration
+    study: Study = field(default_factory=Study)
     saved: SavedVersion | None = None
-    session: str = ""  # the Streamlit session that last showed it, and when
-    seen: float = 0.0
     notice: str = ""
+    came_from: SavedVersion | None = None  # the study that the notice offers to go back to
     save_problem: str = ""
     lock: RLock = field(default_factory=RLock)
-    study: Study = field(default_factory=Study)
     jobs: dict[str, Job] = field(default_factory=dict)
     job_notes: dict[str, str] = field(default_factory=dict)  # job -> why it gave no result
     pages: PageState = field(default_factory=PageState)
     cache: Cache = field(default_factory=Cache)
+    key: str = field(default_factory=lambda: uuid4().hex)
 
     @property
     def entry(self) -> Entry:
         """The model that the Explore pages show."""
         study = self.study
         if study.current not in study.entries:
-            study.entries[study.current] = Entry(_example(study.current))
+            study.entries[study.current] = Entry(example_model(study.current), "Example", key=study.current)
         return study.entries[study.current]
 
+    def stop_job(self, name: str, note: str = "") -> None:
+        if job := self.jobs.pop(name, None):
+            job_queue.release(job.task)
+            self.job_notes[name] = note
 
-def work() -> Work:
-    return st.session_state["work"]
+    def stop_unsaved_jobs(self) -> None:
+        """Those whose results only a page would show, when there is none."""
+        for name, job in list(self.jobs.items()):
+            if not job.task.future.done() and not (job.is_saved and self.store):
+                self.stop_job(name, "This was stopped when its page was closed.")
+
+    def drop(self) -> None:
+        """For work that is given up. Whatever still acts on it, it is never saved again."""
+        self.store = None
+        for name in list(self.jobs):
+            self.stop_job(name)

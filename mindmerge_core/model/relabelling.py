@@ -1,0 +1,20 @@
+"""Changing what a model says of its outcome, which changes none of its numbers."""
+
+from dataclasses import replace
+
+from mindmerge_core.model.model import Model
+
+
+def relabelled(model: Model, window: str, population: str | None = None) -> Model:
+    """A population of None stays as it is, and an empty one becomes the patients that were learned from."""
+    outcome = model.network.outcome
+    if outcome is None:
+        return model
+    if population is None:
+        population = outcome.population
+    if not population and model.provenance:
+        population = f"the {model.provenance.n_patients:,} patients it was learned from"
+    if (window, population) == (outcome.window, outcome.population):
+        return model
+    outcome = replace(outcome, window=window, population=population)
+    return replace(model, network=replace(model.network, outcome=outcome))
