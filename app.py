@@ -34,7 +34,7 @@ def main() -> None:
     if owner is None:
         sign_in.gate()
     else:
-        run_page(page.run, owner)
+        run_page(page.title, page.run, owner)
     show(tag("p", "mm-quiet mm-footer", DISCLAIMER))
 
 

@@ -31,7 +31,7 @@ def findings_and_risk() -> None:
     left, right = st.columns([1, 1.85], gap="medium")
     # The risk is sent first, so that nothing else on the page holds it up.
     answer = None
-    with right.container(), attempt():
+    with right.container(key="answer"), attempt():
         answer = risk_panel(entry)
     with glance:
         show(risk_html.glance(entry.model.describe_target(entry.target), answer))

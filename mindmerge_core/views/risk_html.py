@@ -84,7 +84,7 @@ def _icon_array(risk: float) -> Html:
 def glance(outcome: Outcome, risk: Risk | None) -> Html:
     """One line that a narrow screen keeps in view while the findings are typed."""
     if risk is None:
-        return tag("p", "mm-glance", "No risk can be given until the findings are corrected.")
+        return tag("p", "mm-glance", "⚠ Correct the findings to see the risk.")
     interval = wording.interval(risk)
     detail = f"({interval}) {outcome.label}" if interval else outcome.label
     return element("p", tag("strong", "", percent(risk.value)), f" {detail}", css="mm-glance")

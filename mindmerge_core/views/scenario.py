@@ -50,7 +50,7 @@ def card(
     if query.see or query.do:
         baselines.append(("Average", probability(network, query.without_findings())))
     if questions.baseline:
-        # `pinned` says why a baseline has no risk.
+        # `pinned` says why a baseline can't be answered.
         with suppress(InputError):
             baselines.append(("Pinned", probability(network, questions.baseline.query(model, target))))
     shown = risk_html.risk_card(
@@ -68,7 +68,7 @@ def pinned(model: Model, baseline: Scenario, target: Mapping[str, Any]) -> Html:
     try:
         probability(model.network, baseline.query(model, target))
     except InputError as misfit:
-        text += f" ⚠ It has no risk. {misfit}"
+        text += f" ⚠ It can't be answered. {misfit}"
     return element("p", tag("b", "", "Pinned baseline: "), text, css="mm-pinned")
 
 
@@ -150,7 +150,7 @@ def _figure(model: Model, name: str, scenario: Scenario, target: Mapping[str, An
     try:
         answer = risk(model.network, scenario.query(model, target))
     except InputError as misfit:
-        return Figure(name, "No risk", f"{findings}. ⚠ {misfit}")
+        return Figure(name, "Not answered", f"{findings}. ⚠ {misfit}")
     interval = wording.interval(answer)
     return Figure(name, percent(answer.value), f"{interval}. {findings}" if interval else findings)
 
@@ -169,7 +169,11 @@ def printable_summary(entry: Entry, remarks: Sequence[str]) -> str:
         parts += _answered(entry, findings)
     except InputError as misfit:
         heading = wording.outcome_heading(model.describe_target(target))
-        parts += [tag("h2", "", heading), tag("p", "mm-warning", f"⚠ There is no risk. {misfit}"), *findings]
+        parts += [
+            tag("h2", "", heading),
+            tag("p", "mm-warning", f"⚠ These findings can't be answered. {misfit}"),
+            *findings,
+        ]
     if questions.saved:
         parts += [tag("h2", "", "Saved scenarios"), comparison(model, questions.saved, target)]
     if model.network.has_counts:

@@ -76,7 +76,7 @@ def test_bands_and_prior_knowledge_reach_the_model_and_a_change_marks_it_stale(u
     user.sees("Out of date")
     user.sees("Illustrative")
     user.type("BUN (mg/dL)", "41")
-    expect(user.page.get_by_role("combobox", name="BUN band")).to_have_value("high (>40)")
+    expect(user.page.get_by_role("combobox", name="BUN band")).to_have_attribute("placeholder", "high (>40)")
 
 
 def test_column_names_are_shown_as_typed_on_every_page(user, tmp_path):

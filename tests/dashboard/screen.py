@@ -22,7 +22,8 @@ def _shell():
 
     from mindmerge_core.dashboard.shared.page_run import run_page
 
-    run_page(lambda: runpy.run_path(st.session_state["page"]), "local")
+    page = st.session_state["page"]
+    run_page(page, lambda: runpy.run_path(page), "local")
 
 
 class Screen:

@@ -62,10 +62,10 @@ def test_a_deleted_study_is_not_brought_back_by_a_press_in_another_tab(ward, ope
     other = open_screen("studies")
     other.press("Delete for good")
 
-    ward.press("Run the ensemble").finish_jobs().go("cohort")
+    ward.press("Run the ensemble").finish_jobs()
 
-    assert ward.study.recipe is None
     assert "has been deleted" in ward.text
+    assert ward.go("cohort").study.recipe is None
     assert list(store.folder.rglob("*.parquet")) == []
 
 

@@ -122,7 +122,7 @@ def test_two_tabs_that_change_one_study_keep_both_versions(tabs, recipe):
         saved.name: first.store.open(saved.id)[0].recipe.settings.seed for saved in first.store.studies()
     }
     assert seeds == {"Pilot": 1, "Pilot (copy)": 2}
-    assert "Another tab changed this study" in second.notice
+    assert "Another tab changed this study" in second.notice.text
 
 
 def test_a_deleted_study_leaves_every_tab_that_has_it_open(tabs, recipe):
@@ -159,7 +159,7 @@ def test_a_damaged_last_study_is_said_and_left_on_disk(tabs, recipe, home):
     next(home.rglob("*.parquet")).write_bytes(b"")
     tabs.restart()
     current = tabs.show("after")
-    assert "did not open" in current.notice
+    assert "did not open" in current.notice.text
     assert len(current.store.studies()) == 1
 
 

@@ -75,7 +75,7 @@ def test_the_baseline_is_shown_can_be_unpinned_without_a_risk_and_leaves_with_it
     screen = open_screen("what_if").type("BUN", "10").press("Pin as baseline").type("BUN", "7350")
     assert "Pinned baseline: </b>BUN 10 mg/dL" in screen.text
     assert "Pinned" not in screen.press("Clear findings").text
-    assert "Pinned baseline" in screen.press("Bring back the last findings").text
+    assert "Pinned baseline" in screen.press("Undo").text
     assert "Pinned" not in screen.press("Unpin baseline").text
 
 

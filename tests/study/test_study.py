@@ -65,9 +65,9 @@ def test_learning_again_keeps_the_earlier_model_and_every_scenario(study, model,
     assert second.questions.scenario.findings == {"age": 68.0, "asthma": "yes"}
     assert list(second.query.see) == ["age"]
     shown = comparison(second.model, second.questions.saved, second.target).markup
-    assert shown.count("No risk") == 1
+    assert shown.count("Not answered") == 1
     assert percent(second.model.risk({"bmi": 31}).value) in shown
-    assert "No risk" not in comparison(first.model, first.questions.saved, first.target).markup
+    assert "Not answered" not in comparison(first.model, first.questions.saved, first.target).markup
 
 
 def test_learning_the_same_recipe_again_adds_no_model_and_keeps_its_validations(study, recipe, model, result):
@@ -212,4 +212,4 @@ def test_an_impossible_scenario_hides_no_other_and_the_summary_has_the_baseline(
     assert "Pinned baseline: </b>BUN 10 mg/dL" in summary
     assert f"Pinned {percent(model.risk({'bun': 10}).value)} → now" in summary
     questions.scenario = saved["Typo"]
-    assert "There is no risk" in printable_summary(entry, [])
+    assert "be answered" in printable_summary(entry, [])

@@ -10,10 +10,12 @@ from mindmerge_core.dashboard.build.recipe_in_hand import begin, is_same_cohort
 from mindmerge_core.dashboard.shared.uploads import file_line, reading_options, upload_file
 from mindmerge_core.dashboard.state.page_state import GivenCohort
 from mindmerge_core.dashboard.state.tab import work
-from mindmerge_core.dashboard.state.work import Work
+from mindmerge_core.dashboard.state.work import Notice, Work
+from mindmerge_core.dashboard.widgets import show
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.roles import suggest_outcome
+from mindmerge_core.views.html import tag
 
 _KEY = "cohort"
 
@@ -32,7 +34,10 @@ def cohort_upload() -> None:
         # Undo has brought back another reading, of which these options would say nothing true.
         del pages.uploads[_KEY]
         return
-    file_line(upload, _KEY)
+    if given:
+        show(tag("b", "", upload.name))
+    else:
+        file_line(upload, _KEY)
     reading_options(upload, _KEY)
     if given and given.options == upload.options:
         return
@@ -55,9 +60,10 @@ def _read_again(current: Work, recipe: Recipe, cohort: Cohort) -> None:
     columns = list(cohort.table)
     choices = recipe.choices.about(columns)
     if choices != recipe.choices:
-        current.notice = "Some columns are no longer in the table, so your choices for them were left out. "
-        current.notice += "Undo brings back the last reading with them."
-        current.came_from = None
+        current.notice = Notice(
+            "Some columns are no longer in the table, so your choices for them were left out. "
+            "Undo brings back the last reading with them."
+        )
     if recipe.choices.outcome not in (None, *columns):
         choices = replace(choices, outcome=suggest_outcome(cohort.table))
     current.study.revise(recipe.changed(cohort=cohort, choices=choices))

@@ -75,28 +75,32 @@ def _set_aside(entry: Entry) -> None:
 
 
 def baseline_panel(entry: Entry) -> None:
-    """The pinned baseline, or else a way back to the findings that were just cleared."""
     questions = entry.questions
     if questions.baseline:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(scenario.pinned(entry.model, questions.baseline, entry.target))
-            controls.button(
-                "Unpin baseline", partial(questions.pin, None), type="tertiary", icon=":material/close:"
-            )
-    elif not questions.scenario.findings and questions.set_aside and not questions.set_aside[-1].name:
-        bring_back = partial(questions.bring_back, questions.set_aside[-1])
-        controls.button("Bring back the last findings", bring_back, type="tertiary", icon=":material/undo:")
+            unpin = partial(questions.pin, None)
+            controls.button("Unpin baseline", unpin, type="tertiary", icon=":material/close:")
 
 
 def scenario_buttons(entry: Entry) -> None:
     """None is ever disabled, since the press itself may be what enters the finding that was being typed."""
     questions = entry.questions
     study = work().study
-    with st.container(horizontal=True, gap="xsmall"):
+
+    def summary() -> str:
+        return scenario.printable_summary(entry, standing(study, entry))
+
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         controls.button("Pin as baseline", lambda: questions.pin(questions.scenario))
         controls.button("Clear findings", partial(questions.take_up, Scenario()))
-        download(
-            "Printable summary",
-            lambda: scenario.printable_summary(entry, standing(study, entry)),
-            "summary.html",
-        )
+        download("Printable summary", summary, "summary.html")
+        last = questions.set_aside[-1] if questions.set_aside else None
+        if last and not last.name and not questions.scenario.findings:
+            controls.button(
+                "Undo",
+                partial(questions.bring_back, last),
+                help="Bring back the last findings",
+                type="tertiary",
+                icon=":material/undo:",
+            )

@@ -12,7 +12,7 @@ from mindmerge_core.dashboard.server import access, streamlit_internals
 from mindmerge_core.dashboard.state.cache import Cache
 from mindmerge_core.dashboard.state.page_state import PageState
 from mindmerge_core.dashboard.state.tab import Tab
-from mindmerge_core.dashboard.state.work import Work
+from mindmerge_core.dashboard.state.work import Notice, Work
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.storage import home
 from mindmerge_core.study.study import Study
@@ -77,8 +77,8 @@ def start(current: Work, study: Study) -> Work:
     _leave(current, new)
     autosave(new)
     if current.saved and new.saved:
-        new.notice = f"This is a new study, “{new.saved.name}”. “{current.saved.name}” is kept under Studies."
-        new.came_from = current.saved
+        text = f"This is a new study, “{new.saved.name}”. “{current.saved.name}” is kept under Studies."
+        new.notice = Notice(text, came_from=current.saved)
     return new
 
 
@@ -146,8 +146,7 @@ def autosave(current: Work) -> None:
         if current.saved is not last:
             _remember(current)
         if last and last.id != current.saved.id:
-            current.came_from = None
-            current.notice = (
+            current.notice = Notice(
                 "Another tab changed this study, so this tab's version is now saved as "
                 f"“{current.saved.name}”. Both are under Studies."
             )
@@ -175,7 +174,7 @@ def _last_work(store: StudyStore | None, browser: str) -> Work:
     try:
         return Work(store, *store.open(last))
     except InputError as error:
-        return Work(store, notice=f"Your last study did not open. {error}")
+        return Work(store, notice=Notice(f"Your last study did not open. {error}"))
 
 
 def _leave(current: Work, following: Work) -> None:
@@ -188,14 +187,14 @@ def _leave(current: Work, following: Work) -> None:
             if entry.questions.scenario.findings:
                 following.study.entries.setdefault(key, entry)
     _hand_over(current, following)
-    current.notice = ""
+    current.notice = None
     current.stop_unsaved_jobs()
     if current.jobs:
         left.append(current)
 
 
 def _give_up(current: Work, notice: str = "") -> None:
-    _hand_over(current, Work(current.store, notice=notice))
+    _hand_over(current, Work(current.store, notice=Notice(notice) if notice else None))
     current.drop()
 
 

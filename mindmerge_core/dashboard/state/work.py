@@ -14,6 +14,15 @@ from mindmerge_core.study.study import Study
 from mindmerge_core.study.study_store import SavedVersion, StudyStore
 
 
+@dataclass
+class Notice:
+    """What happened to the study. It stays until the user leaves the page on which they saw it."""
+
+    text: str
+    came_from: SavedVersion | None = None  # the study that it offers to go back to
+    page: str | None = None
+
+
 @dataclass(eq=False)
 class Work:
     """A tab that moves to another study gets another Work, so nothing left over can reach the new one."""
@@ -21,8 +30,7 @@ class Work:
     store: StudyStore | None  # None in the demonstration
     study: Study = field(default_factory=Study)
     saved: SavedVersion | None = None
-    notice: str = ""
-    came_from: SavedVersion | None = None  # the study that the notice offers to go back to
+    notice: Notice | None = None
     save_problem: str = ""
     lock: RLock = field(default_factory=RLock)
     jobs: dict[str, Job] = field(default_factory=dict)
