@@ -7,7 +7,7 @@ from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.shared import sign_in
 from mindmerge_core.dashboard.shared.page_run import run_page
 from mindmerge_core.dashboard.widgets import apply_style, error, show
-from mindmerge_core.views.html import tag
+from mindmerge_core.views.html import element, tag
 from mindmerge_core.views.wording import DISCLAIMER
 
 SECTIONS = {
@@ -34,8 +34,10 @@ def main() -> None:
     if owner is None:
         sign_in.gate()
     else:
+        sign_in.show_account()
         run_page(page.title, page.run, owner)
-    show(tag("p", "mm-quiet mm-footer", DISCLAIMER))
+    script = element("script", type="module", src=application.UPLOADS_SCRIPT)
+    show(tag("p", "mm-quiet mm-footer", DISCLAIMER) + script, unsafe_allow_javascript=True)
 
 
 def _show_failure(_error: Exception) -> bool:
@@ -49,5 +51,6 @@ app = st.App(
     lifespan=application.lifespan,
     routes=application.ROUTES,
     middleware=application.MIDDLEWARE,
+    exception_handlers=application.EXCEPTION_HANDLERS,
     on_script_error=_show_failure,
 )

@@ -20,9 +20,18 @@ def test_no_page_opens_before_sign_in(visit, shared):
         expect(user.page.locator("h1")).to_have_text(["MINDMerge"])
 
 
-@pytest.mark.parametrize("name", ["unlisted", "unverified"])
-def test_an_account_that_is_not_allowed_is_turned_away(sign_in, name):
-    sign_in(name).sees("not on the list of allowed users")
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("unlisted", "not on the list of allowed users"),
+        ("unverified", "has not verified"),
+        ("silent", "has not verified"),
+    ],
+)
+def test_an_account_that_is_not_allowed_is_turned_away(sign_in, shared, name, reason):
+    user = sign_in(name)
+    user.sees(reason)
+    assert user.page.request.put(f"{shared[0]}/_stcore/upload_file/session/file").text() == "Sign in first."
 
 
 def test_users_see_only_their_own_studies_and_downloads_and_no_value_is_logged(
@@ -47,6 +56,37 @@ def test_users_see_only_their_own_studies_and_downloads_and_no_value_is_logged(
     first.page.request.get(f"{shared[0]}/auth/logout", max_redirects=0)
     assert first.page.request.get(link).status == 403
     assert "Zzyzx" not in (shared[2] / "server.log").read_text()
+
+
+def test_taking_a_user_off_the_list_closes_their_open_tab(sign_in, shared):
+    user = sign_in("leaver")
+    expect(user.risk).to_be_visible()
+    secrets = shared[2] / ".streamlit" / "secrets.toml"
+    draft = secrets.with_suffix(".new")
+    draft.write_text(secrets.read_text().replace("leaver@", "successor@"))
+    with user.page.expect_event("load"):
+        draft.replace(secrets)
+    user.sees("not on the list of allowed users")
+
+
+def test_every_page_shows_who_is_signed_in_and_covers_nothing(sign_in, shared):
+    user = sign_in("first")
+    account = user.page.locator(".st-key-account")
+    expect(user.risk).to_be_visible()
+    assert user.page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    for width in (1366, 780, 390):
+        user.page.set_viewport_size({"width": width, "height": 768})
+        user.settle()
+        account.get_by_role("button", name="Sign out").click(trial=True)
+        box = account.bounding_box()
+        for control in user.page.locator(
+            "header :is(a, button, img, [data-testid=stTopNavSection]):visible"
+        ).all():
+            other = control.bounding_box()
+            assert other["x"] + other["width"] <= box["x"] or box["x"] + box["width"] <= other["x"], width
+    for page in PAGES:
+        user.page.goto(f"{shared[0]}/{page}")
+        expect(account).to_contain_text("first@example.org")
 
 
 def test_the_command_refuses_another_address_without_sign_in(command):

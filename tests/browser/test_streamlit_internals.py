@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import serve
 from mindmerge_core.dashboard.server import streamlit_internals
+from mindmerge_core.dashboard.server.sign_in import SIGN_IN_COOKIE
 from mindmerge_core.resources import ASSETS
 
 
@@ -39,14 +40,10 @@ def test_the_health_check_alone_is_served_under_another_name(user, shared):
     assert user.page.request.get(shared[0], headers=elsewhere).status == 403
 
 
-def test_signing_in_sets_the_cookie_that_the_guard_looks_for(sign_in, visit, shared):
-    def has_cookie(user):
-        return any(
-            cookie["name"] == streamlit_internals.SIGN_IN_COOKIE for cookie in user.page.context.cookies()
-        )
-
-    assert has_cookie(sign_in("first"))
-    assert not has_cookie(visit(shared[0]))
+def test_signing_in_goes_by_our_routes_and_leaves_only_a_token_in_the_browser(sign_in):
+    names = {cookie["name"] for cookie in sign_in("first").page.context.cookies()}
+    assert SIGN_IN_COOKIE in names
+    assert not [name for name in names if name.startswith("_streamlit_user")]
 
 
 def test_a_closed_sessions_work_is_taken_over_and_an_open_ones_is_not(user, visit, server):

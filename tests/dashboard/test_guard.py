@@ -9,7 +9,7 @@ from mindmerge_core.dashboard.server.guard import why_refused
 
 @pytest.fixture(autouse=True)
 def address(monkeypatch):
-    settings = {"server.address": "127.0.0.1"}
+    settings = {"server.address": "127.0.0.1", "server.baseUrlPath": ""}
     monkeypatch.setattr(st, "get_option", settings.get)
     return settings
 

@@ -3,11 +3,12 @@
 import os
 from hashlib import sha256
 from typing import Any
-from urllib.parse import urlsplit
 
 import streamlit as st
 
 from mindmerge_core.dashboard.server import streamlit_internals
+from mindmerge_core.dashboard.server.sign_in import SignIn
+from mindmerge_core.dashboard.server.verification import is_verified
 from mindmerge_core.runtime.checks import as_tuple
 
 BROWSER_COOKIE = "mindmerge_browser"
@@ -31,22 +32,36 @@ def is_private() -> bool:
     return not is_demo() and not is_shared()
 
 
-def shared_host() -> str:
-    return urlsplit(_secrets("auth").get("redirect_uri", "")).netloc
+def why_not_allowed(sign_in: SignIn) -> str | None:
+    """By the settings as they are now, so that taking a user off the list ends their access."""
+    settings = _secrets("mindmerge")
+    address = sign_in.address
+    if not address:
+        return "The sign-in provider gave no e-mail address for this account."
+    # Bytes fold only A to Z. Unicode's folding would make different addresses the same.
+    allowed = {
+        str(each).encode().lower() for each in as_tuple("allowed_users", settings.get("allowed_users"))
+    }
+    if address.encode().lower() not in allowed:
+        return f"{address} is not on the list of allowed users."
+    if not is_verified(sign_in.claims, sign_in.provider_issuer, settings.get("trusted_issuer")):
+        return f"The sign-in provider has not verified that {address} belongs to this account."
+    return None
 
 
-def is_allowed(user: Any) -> bool:
-    listed = as_tuple("allowed_users", _secrets("mindmerge").get("allowed_users"))
-    allowed = {str(address).casefold() for address in listed}
-    email = str(user.get("email") or "").casefold()
-    is_unverified = str(user.get("email_verified")).lower() == "false"
-    return bool(email) and email in allowed and not is_unverified
-
-
-def owner() -> str | None:
+def owner_of(sign_in: SignIn | None) -> str | None:
     """The name of the user's own folder, or None if they may not come in."""
     if not is_shared():
         return "local"
-    if not (st.user.get("is_logged_in") and is_allowed(st.user)):
+    if sign_in is None or why_not_allowed(sign_in):
         return None
-    return sha256(f"{st.user.get('iss')} {st.user.get('sub')}".encode()).hexdigest()[:32]
+    return sha256(f"{sign_in.claims['iss']} {sign_in.claims['sub']}".encode()).hexdigest()[:32]
+
+
+def current_sign_in() -> SignIn | None:
+    """That of the tab whose script is running."""
+    return SignIn.find(st.context.cookies) if is_shared() else None
+
+
+def owner() -> str | None:
+    return owner_of(current_sign_in())

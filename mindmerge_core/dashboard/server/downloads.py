@@ -14,10 +14,11 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from mindmerge_core.dashboard.server.access import BROWSER_COOKIE
-from mindmerge_core.dashboard.server.streamlit_internals import SIGN_IN_COOKIE
+from mindmerge_core.dashboard.server.addresses import path_to
+from mindmerge_core.dashboard.server.sign_in import SIGN_IN_COOKIE
 from mindmerge_core.errors import InputError
 
-ROUTE = "/mindmerge/download/{token}"
+ROUTE = "mindmerge/download"
 
 
 @dataclass(eq=False)
@@ -42,7 +43,7 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, **opti
     link = session_links.setdefault((label, file_name), _Link(make, file_name, _holder(st.context.cookies)))
     link.make = make
     _links[link.token] = link
-    st.link_button(label, ROUTE.format(token=link.token)[1:], **options)
+    st.link_button(label, path_to(f"{ROUTE}/{link.token}"), **options)
 
 
 def forget_links() -> None:

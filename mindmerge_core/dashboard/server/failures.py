@@ -3,6 +3,11 @@
 import logging
 import traceback
 
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from mindmerge_core.dashboard.server import streamlit_internals
+
 FAILURE = (
     "Something went wrong inside MINDMerge. Your work is still here. "
     "The server's log says where it happened, and holds no patient values."
@@ -27,3 +32,11 @@ def keep_values_out_of_logs() -> None:
         return record
 
     logging.setLogRecordFactory(make_safe_record)
+
+
+def answer_unstored_upload(request: Request, error: Exception) -> Response:
+    """A large upload passes through a temporary file. assets/uploads.js puts this status into words."""
+    if not streamlit_internals.is_upload(request.scope["path"]):
+        raise error
+    logging.getLogger(__name__).warning("An upload did not fit in the folder for temporary files: %s", error)
+    return PlainTextResponse("The server has no room for this file.", 507)

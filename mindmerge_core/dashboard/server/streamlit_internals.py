@@ -4,14 +4,32 @@ tests/browser/test_streamlit_internals.py checks each against a running server. 
 bound on Streamlit in requirements.txt.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
+from starlette.types import Scope
+from streamlit import auth_util
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import cli
-from streamlit.web.server.starlette.starlette_routes import BASE_ROUTE_UPLOAD_FILE, ROUTE_HEALTH
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
+from streamlit.web.server.starlette.starlette_auth_routes import _create_oauth_client
+from streamlit.web.server.starlette.starlette_routes import (
+    BASE_ROUTE_MEDIA,
+    BASE_ROUTE_UPLOAD_FILE,
+    ROUTE_HEALTH,
+)
 
-SIGN_IN_COOKIE = USER_COOKIE_NAME
+MEDIA_ROUTE = BASE_ROUTE_MEDIA
+# Where `st.login`, `st.logout` and the provider send the browser.
+SIGN_IN_ROUTE = "auth/login"
+SIGN_OUT_ROUTE = "auth/logout"
+CALLBACK_ROUTE = "oauth2callback"
+# The message that sends a tab to the empty address, which is its own.
+RELOAD = ForwardMsg(auth_redirect={"url": ""}).SerializeToString()
+_PROVIDER = "default"
+_LONGEST_REDIRECT = 1024
 
 
 def is_upload(path: str) -> bool:
@@ -25,6 +43,44 @@ def is_health_check(path: str) -> bool:
 def has_secrets() -> bool:
     """Reading `st.secrets` without a file is an error."""
     return st.secrets.load_if_toml_exists()
+
+
+def cookie_secret() -> str:
+    return auth_util.get_signing_secret()
+
+
+def redirect_uri() -> str:
+    """With `{port}` filled in."""
+    return auth_util.get_redirect_uri(auth_util.get_secrets_auth_section()) or ""
+
+
+def provider_client() -> Any:
+    """Authlib's client for the provider in `[auth]`. It adds PKCE, and checks an Entra token's issuer."""
+    client, _ = _create_oauth_client(_PROVIDER)
+    return client
+
+
+def provider_sign_out_url(endpoint: str, id_token: str, claims: Mapping[str, Any]) -> str:
+    settings = auth_util.get_secrets_auth_section()
+    return auth_util.build_logout_url(
+        end_session_endpoint=endpoint,
+        client_id=provider_client().client_id,
+        post_logout_redirect_uri=redirect_uri(),
+        id_token=id_token,
+        logout_params=auth_util.get_logout_params(settings, _PROVIDER),
+        user_claims=claims,
+    )
+
+
+def is_redirect(message: bytes) -> bool:
+    """Whether this message to a tab is the one that `st.login` and `st.logout` send."""
+    return len(message) <= _LONGEST_REDIRECT and ForwardMsg.FromString(message).HasField("auth_redirect")
+
+
+def resumed_session(scope: Scope) -> str | None:
+    """A tab that lost its connection names its session as the third of its WebSocket's protocols."""
+    protocols = scope["subprotocols"]
+    return protocols[2] if len(protocols) > 2 else None
 
 
 def session_id() -> str:
