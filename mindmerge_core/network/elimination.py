@@ -4,7 +4,8 @@ import heapq
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import prod
+from itertools import combinations
+from math import inf, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,18 @@ ROWS = ("rows",)
 _LARGE = 20_000
 # With more factors than this the product of their probabilities could underflow.
 _MANY = 120
+# einsum has 52 subscripts. Only variables with a single state can reach this within MAX_CELLS.
+_MOST_AXES = 50
 
 Axes = tuple[Hashable, ...]
+
+
+class TooDense(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"This network is too dense for an exact answer: it would take over {MAX_CELLS:,} table cells, "
+            "which is the limit. Learn it again with a parent limit or with fewer variables."
+        )
 
 
 class Factor(NamedTuple):
@@ -86,10 +97,7 @@ def plan(factors: Sequence[Factor], keep: Axes) -> tuple[tuple[Step, ...], int]:
     }
     steps, cells = _plan(tuple(factor.axes for factor in factors), tuple({**sizes, ROWS: 1}.items()), keep)
     if cells > MAX_CELLS:
-        raise InputError(
-            f"This network is too dense for an exact answer: it would take {cells:.1e} table cells, "
-            f"and the limit is {MAX_CELLS:.0e}. Learn it again with a parent limit or with fewer variables."
-        )
+        raise TooDense
     return steps, cells
 
 
@@ -117,7 +125,10 @@ def _plan(
     size = dict(sizes)
     rank = {axis: (axis == ROWS, position) for position, axis in enumerate(size)}
     live = {number: set(scope) for number, scope in enumerate(scopes)}
-    holders = {axis: {number for number, scope in live.items() if axis in scope} for axis in size}
+    holders: dict[Hashable, set[int]] = {axis: set() for axis in size}
+    for number, scope in live.items():
+        for axis in scope:
+            holders[axis].add(number)
     steps: list[Step] = []
 
     def merge(numbers: set[int]) -> None:
@@ -154,9 +165,14 @@ def _elimination_order(scopes: tuple[Axes, ...], size: dict[Hashable, int], keep
         for member in members:
             around[member] |= members - {member}
 
-    def cost(i: int) -> tuple[int, int, int]:
-        fill = sum(weight[a] * weight[b] for a in around[i] for b in around[i] - around[a] if a < b)
-        return fill, prod(weight[a] for a in around[i]), i
+    def new_links(i: int) -> list[tuple[int, int]]:
+        return [(a, b) for a, b in combinations(around[i], 2) if b not in around[a]]
+
+    def cost(i: int) -> tuple[float, float, int]:
+        """Infinite for a step past the limits, whose many pairs are then never counted."""
+        if len(around[i]) > _MOST_AXES or (cells := prod(weight[a] for a in around[i])) > MAX_CELLS:
+            return inf, inf, i
+        return sum(weight[a] * weight[b] for a, b in new_links(i)), cells, i
 
     costs = {i: cost(i) for i, axis in enumerate(names) if axis not in keep and axis != ROWS}
     heap = sorted(costs.values())
@@ -166,14 +182,15 @@ def _elimination_order(scopes: tuple[Axes, ...], size: dict[Hashable, int], keep
         fill, _, i = entry
         if costs.get(i) != entry:
             continue
+        if fill == inf:
+            raise TooDense
         order.append(names[i])
         del costs[i]
+        # A new link also lowers the fill of the axes beside both of its ends.
+        affected = around[i].union(*(around[a] & around[b] for a, b in new_links(i)))
         for other in around[i]:
-            around[other] = (around[other] | around[i]) - {other, i}
-        affected = around[i]
-        if fill:
-            # New links also lower the fill of the axes beside them.
-            affected = affected.union(*(around[a] for a in around[i]))
+            around[other] |= around[i]
+            around[other] -= {other, i}
         for other in affected & costs.keys():
             costs[other] = cost(other)
             heapq.heappush(heap, costs[other])

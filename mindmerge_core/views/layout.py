@@ -4,7 +4,9 @@ import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
+from statistics import fmean
 
+import networkx as nx
 import numpy as np
 import pygraphviz
 from scipy.optimize import isotonic_regression
@@ -14,8 +16,11 @@ NODE_HEIGHT = 36
 _COLUMN = NODE_WIDTH + 18
 _SCREEN_WIDTH = 1000
 _SCREEN_HEIGHT = 560
-# Routing around more nodes than this takes seconds, so their arcs are straight.
+# Routing more nodes or arcs than these takes seconds, so the arcs are straight.
 MOST_ROUTED = 80
+MOST_ROUTED_ARCS = 600
+# Graphviz makes a node wherever an arc crosses a layer. With more than these it takes seconds, then hours.
+MOST_CROSSED_LAYERS = 5000
 # Graphviz keeps global state, and sessions are threads.
 GRAPHVIZ_LOCK = threading.Lock()
 Arcs = tuple[tuple[int, int], ...]
@@ -24,7 +29,7 @@ Arcs = tuple[tuple[int, int], ...]
 @lru_cache(maxsize=32)
 def layered(n_nodes: int, arcs: Arcs) -> np.ndarray:
     """Each node's x and y. The cache sees only node numbers, so no user's data can reach another."""
-    layers = _layers(arcs)
+    layers = _plain_layers(arcs) if is_tangled(nx.DiGraph(arcs)) else _layers(arcs)
     lone = sorted(set(range(n_nodes)) - {node for arc in arcs for node in arc})
     widest = max([_SCREEN_WIDTH // _COLUMN + 1, int(1.5 * np.sqrt(n_nodes))])
     rows = []
@@ -54,9 +59,8 @@ def routes(n_nodes: int, layout_arcs: Arcs, arcs: Arcs) -> dict[tuple[int, int],
     """
     positions = layered(n_nodes, layout_arcs)
     graph = _graph(arcs)
-    graph.graph_attr.update(
-        splines="true" if n_nodes <= MOST_ROUTED else "line", esep="+5", notranslate="true"
-    )
+    is_routed = n_nodes <= MOST_ROUTED and len(arcs) <= MOST_ROUTED_ARCS
+    graph.graph_attr.update(splines="true" if is_routed else "line", esep="+5", notranslate="true")
     graph.edge_attr.update(arrowsize=0.9)
     for node, (x, y) in enumerate(positions):
         graph.add_node(node, pos=f"{x},{y}")
@@ -69,6 +73,12 @@ def routes(n_nodes: int, layout_arcs: Arcs, arcs: Arcs) -> dict[tuple[int, int],
         )
         paths[int(edge[0]), int(edge[1])] = [*curve, tip]
     return paths
+
+
+def is_tangled(graph: nx.DiGraph) -> bool:
+    """Whether Graphviz would take too long to find this DAG's layers and their order."""
+    depth = {node: n for n, layer in enumerate(nx.topological_generations(graph)) for node in layer}
+    return sum(depth[target] - depth[source] for source, target in graph.edges) > MOST_CROSSED_LAYERS
 
 
 def _graph(arcs: Sequence[tuple[int, int]]) -> pygraphviz.AGraph:
@@ -89,6 +99,18 @@ def _layers(arcs: Sequence[tuple[int, int]]) -> list[dict[int, float]]:
         {int(node): x for x, y, node in places if y == level}
         for level in sorted({y for _, y, _ in places}, reverse=True)
     ]
+
+
+def _plain_layers(arcs: Arcs) -> list[dict[int, float]]:
+    """Like `_layers`, in one pass: each node is as high as it can be, and in the order of its parents."""
+    graph = nx.DiGraph(arcs)
+    xs: dict[int, float] = {}
+    layers = []
+    for layer in nx.topological_generations(graph):
+        layer.sort(key=lambda node: fmean([xs[parent] for parent in graph.predecessors(node)] or [0]))
+        layers.append({node: (place - len(layer) / 2) * _COLUMN for place, node in enumerate(layer)})
+        xs |= layers[-1]
+    return layers
 
 
 def _spread(xs: list[float], width: float) -> np.ndarray:

@@ -159,3 +159,10 @@ def test_swings_give_each_states_risk_and_the_mutual_information():
     assert test.information == pytest.approx(1 + 0.1 * np.log2(0.1) + 0.9 * np.log2(0.9))
     assert noise.information == pytest.approx(0)
     assert noise.width == pytest.approx(0)
+
+
+def test_a_variable_with_thousands_of_children_is_summed_out_last():
+    children = {f"c{n}": (["root"], [[0.9, 0.1], [0.2, 0.8]]) for n in range(1500)}
+    network = network_of(root=((), [0.5, 0.5]), **children)
+    chances = marginals(network, make_query(network, {"c0": "yes"}, target={"c1": "yes"}))
+    assert chances["c1499"][1] == pytest.approx((0.1 * 0.1 + 0.8 * 0.8) / (0.1 + 0.8))
