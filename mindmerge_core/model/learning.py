@@ -1,6 +1,7 @@
 """The whole job, from a planned cohort to a model."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from mindmerge_core.fitting.predictors import choose_parents
 from mindmerge_core.fitting.tables import fit_network
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.model.knowledge import Knowledge, about, clinical_constraints
+from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.network.limits import table_shapes
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.coded_cohort import coded
@@ -41,11 +44,13 @@ def learn(
     notes = list(plan.all_notes())
     if dropped := [name for name in plan.names if name not in names]:
         notes.append(f"Left out by variable selection: {', '.join(dropped)}.")
-    return Model(
+    model = Model(
         Network({name: network.nodes[name] for name in kept}, outcome),
         provenance=replace(provenance, fusion=fusion, selection=selection),
-        notes=tuple(notes),
     )
+    if reason := why_no_arcs(model):
+        notes.append(reason)
+    return replace(model, notes=tuple(notes))
 
 
 def prepare(
@@ -85,6 +90,11 @@ def _learn(
     if models_outcome:
         dag, stability = _with_predictors(training, causal, constraints, settings.seed, runner)
     names = [variable.name for variable in training.variables]
+    # A model past the limits could be saved, but never opened again.
+    table_shapes(
+        states={variable.name: variable.states for variable in training.variables},
+        parents={name: list(compress(names, column)) for name, column in zip(names, dag.T, strict=True)},
+    )
     status = direction_status(causal, found.fusion.votes, constraints)
     directions = {
         (names[source], names[target]): str(status[source, target]) for source, target in np.argwhere(causal)

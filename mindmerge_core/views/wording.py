@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from mindmerge_core.discovery.method_names import method_name
+from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.network import Network
@@ -94,12 +95,17 @@ def findings(network: Network, see: dict[str, Any], do: dict[str, Any]) -> str:
 
 def origin(model: Model) -> str:
     if model.provenance is None:
-        return "" if model.illustrative else f"Opened from {model.title}, which has no patient counts."
+        return "" if model.illustrative else "Opened from a file that has no patient counts."
     settings = model.provenance.settings
     method = method_name(settings.method)
     if settings.is_resampled:
         method += f", {settings.resamples} resamples"
     return f"Learned from {model.provenance.n_patients:,} rows. Method: {method}, seed {settings.seed}."
+
+
+def no_arcs(model: Model) -> str:
+    """That no finding moves the risk, and why. Empty for a model in which one can."""
+    return why_no_arcs(model)
 
 
 def estimate(measured: Sequence[float | None], digits: int) -> str:
@@ -120,7 +126,9 @@ def p_value(p: float) -> str:
 
 def validation_line(model: Model, target: Mapping[str, Any] | None = None) -> str:
     if not model.validated:
-        return "" if model.illustrative else "This model has not been validated."
+        if model.illustrative:
+            return ""
+        return "This model has not been validated." if model.provenance else "Its file records no validation."
     if model.describe_target(target) != model.network.outcome:
         return "The model has been validated for its outcome, but not for this target."
     return " ".join(map(_validated, model.validated))
