@@ -10,7 +10,7 @@ from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import read_file
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.formats.bands_file import with_saved_bands
-from mindmerge_core.formats.model_file import save_model
+from mindmerge_core.formats.model_file import check_holds_patients, save_model
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.choices import Choices
@@ -70,6 +70,8 @@ def learning_recipe(options: Namespace) -> Recipe:
 
 def learn(options: Namespace) -> None:
     output = output_path(options.output, options.cohort)
+    if options.with_patients:
+        check_holds_patients(output)
     recipe = learning_recipe(options)
     with reporting(options) as runner:
         model = recipe.learn(runner)

@@ -1,29 +1,32 @@
 """The `.mindmerge` file, a zip of JSON and plain arrays (docs/formats.md), and opening any model."""
 
 import io
-import json
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from math import inf, isfinite, prod
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import numpy as np
-import pyarrow as pa
 
-from mindmerge_core.cohort.delimited import decode
-from mindmerge_core.cohort.limits import MAX_BYTES
 from mindmerge_core.cohort.reading import read_file
 from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS
 from mindmerge_core.discovery.fusion import Fusion
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
-from mindmerge_core.formats.exchange import read_bif, read_xmlbif
+from mindmerge_core.formats.archive import is_archive, opened, read_array, read_manifest, read_member
+from mindmerge_core.formats.entries import (
+    directions_entry,
+    outcome_entry,
+    read_directions,
+    read_outcome,
+    read_variable,
+    to_json,
+    variable_entry,
+)
+from mindmerge_core.formats.exchange import TEXT_FORMATS
 from mindmerge_core.formats.recipe_file import (
     cohort_bytes,
     frozen,
@@ -32,39 +35,27 @@ from mindmerge_core.formats.recipe_file import (
     recipe_entry,
 )
 from mindmerge_core.model.knowledge import Knowledge
-from mindmerge_core.model.model import Model
-from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.model.model import GIVEN, Model
+from mindmerge_core.model.provenance import Directions, Provenance
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.signature import Signature
 from mindmerge_core.model.teaching import teaching_model
 from mindmerge_core.model.validation_summary import ValidationSummary
+from mindmerge_core.network.limits import MAX_NETWORK_CELLS, check_node_count, table_shapes
 from mindmerge_core.network.logistic import Logistic
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
+from mindmerge_core.preparation.plan import MAX_VARIABLES
 from mindmerge_core.resources import ASSETS
 from mindmerge_core.runtime.checks import as_path
 from mindmerge_core.runtime.storage import write_atomically
-from mindmerge_core.variables.bands import Bands, Cut
 from mindmerge_core.variables.outcome import Outcome
 from mindmerge_core.variables.variable import Variable
 
 FORMAT_VERSION = 1
-MODEL_SUFFIXES = (".mindmerge", ".bif", ".xmlbif", ".bifxml", ".xml")
+MODEL_SUFFIXES = (".mindmerge", *TEXT_FORMATS)
 EXAMPLES = ("example:icu", "example:paper")
 ICU_EXAMPLE = ASSETS / "examples" / "icu.mindmerge"
-_LARGEST_MANIFEST = 64 << 20
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    pa.ArrowException,
-    EOFError,
-    OSError,
-    LookupError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    RuntimeError,
-)
 
 
 def open_model(source: str | PathLike[str]) -> Model:
@@ -80,42 +71,36 @@ def open_model(source: str | PathLike[str]) -> Model:
 
 
 def parse_model(data: bytes, name: str) -> Model:
-    suffix = Path(name).suffix.lower()
-    if suffix in (".xmlbif", ".bifxml", ".xml"):
-        return Model(read_xmlbif(data), name)
-    if suffix == ".bif":
-        return Model(read_bif(decode(data, None)), name)
-    with _opened(data, name) as archive:
+    """A `.mindmerge` file opens whatever it is called."""
+    text_format = TEXT_FORMATS.get(Path(name).suffix.lower())
+    if text_format and not is_archive(data):
+        return text_format.parse(data, name)
+    with opened(data, name) as archive:
         return _read(archive, name)
 
 
 def parse_recipe(data: bytes, name: str) -> Recipe | None:
     """The cohort and the choices, if the model was saved with its patients."""
-    if not zipfile.is_zipfile(io.BytesIO(data)):
+    if not is_archive(data):
         return None
-    with _opened(data, name) as archive:
-        entry = json.loads(archive.read("model.json"))["recipe"]
+    with opened(data, name) as archive:
+        entry = read_manifest(archive)["recipe"]
         if not entry:
             return None
-        return read_recipe(entry, read_stored_cohort(entry, archive.read("cohort.parquet")))
+        return read_recipe(entry, read_stored_cohort(entry, read_member(archive, "cohort.parquet")))
 
 
-@contextmanager
-def _opened(data: bytes, name: str) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            sizes = {member.filename: member.file_size for member in archive.infolist()}
-            if sum(sizes.values()) > MAX_BYTES or sizes["model.json"] > _LARGEST_MANIFEST:
-                raise InputError(f"{name} is too large once unpacked. The limit is {MAX_BYTES >> 30} GiB.")
-            yield archive
-    except InputError:
-        raise
-    except _DAMAGE:
-        raise InputError(f"{name} is damaged, or is not a .mindmerge, BIF or XMLBIF file.") from None
+def check_holds_patients(path: str | PathLike[str]) -> None:
+    if as_path(path).suffix.lower() in TEXT_FORMATS:
+        raise InputError(f"Can't write {path}: only a .mindmerge file can hold the patients.")
 
 
 def save_model(model: Model, path: str | PathLike[str], recipe: Recipe | None = None) -> None:
-    write_atomically(model_bytes(model, recipe), path)
+    """As BIF or XMLBIF if the name says so, and otherwise as a `.mindmerge` file."""
+    if recipe:
+        check_holds_patients(path)
+    text_format = TEXT_FORMATS.get(as_path(path).suffix.lower())
+    write_atomically(text_format.write(model) if text_format else model_bytes(model, recipe), path)
 
 
 def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
@@ -131,12 +116,14 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
         "illustrative": model.illustrative,
         "recipe": recipe_entry(recipe) if recipe else None,
         "validated": [asdict(summary) for summary in model.validated],
-        "outcome": asdict(network.outcome) if network.outcome else None,
+        "outcome": outcome_entry(network),
         "nodes": [_node_entry(node, number, arrays) for number, node in enumerate(network.nodes.values())],
         "learning": _provenance_entry(model.provenance, arrays) if model.provenance else None,
     }
     if model.signature:
         manifest["signature"] = _signature_entry(model.signature, network)
+    if model.stated_directions is not None:
+        manifest["directions"] = directions_entry(model.stated_directions)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
 
@@ -144,7 +131,7 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
             # A fixed date makes the same model the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
-        add("model.json", json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False, default=_plain))
+        add("model.json", to_json(manifest, indent=1, ensure_ascii=False))
         if recipe:
             add("cohort.parquet", cohort_bytes(recipe.cohort))
         for name, values in arrays.items():
@@ -152,17 +139,11 @@ def model_bytes(model: Model, recipe: Recipe | None = None) -> bytes:
     return buffer.getvalue()
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else list(value)
-
-
 def _node_entry(node: Node, number: int, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     """Its arrays are added to `arrays`."""
-    entry = asdict(node.variable)
+    entry = variable_entry(node.variable)
     entry["parents"] = node.parents
     entry["terms"] = node.logistic.terms if node.logistic else None
-    if bands := node.variable.bands:
-        entry["bands"]["plausible"] = [end if isfinite(end) else None for end in bands.plausible]
     folder = f"nodes/{number}"
     if logistic := node.logistic:
         arrays[f"{folder}/coefficients"] = logistic.coefficients
@@ -187,7 +168,7 @@ def _provenance_entry(provenance: Provenance, arrays: dict[str, np.ndarray]) -> 
     return {
         "settings": asdict(provenance.settings),
         "knowledge": asdict(provenance.knowledge),
-        "directions": sorted([*arc, status] for arc, status in provenance.directions.items()),
+        "directions": directions_entry(provenance.directions),
         "stability": dict(sorted(provenance.stability.items())),
         "n_patients": provenance.n_patients,
         "selection": provenance.selection,
@@ -195,7 +176,7 @@ def _provenance_entry(provenance: Provenance, arrays: dict[str, np.ndarray]) -> 
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Model:
-    manifest = json.loads(archive.read("model.json"))
+    manifest = read_manifest(archive)
     if manifest["version"] > FORMAT_VERSION:
         raise InputError(
             f"{name} has format version {manifest['version']}, from a newer MINDMerge. Upgrade to open it."
@@ -211,22 +192,38 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
         illustrative=manifest["illustrative"],
         validated=tuple(ValidationSummary(**summary) for summary in manifest["validated"]),
         signature=_signature(manifest["signature"], network) if "signature" in manifest else None,
+        stated_directions=_stated_directions(manifest, network),
     )
 
 
 def _network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
-    outcome = Outcome(**manifest["outcome"]) if manifest["outcome"] else None
-    variables = {entry["name"]: _variable(entry) for entry in manifest["nodes"]}
-    nodes = [
-        _node(archive, f"nodes/{number}", entry, variables, outcome)
-        for number, entry in enumerate(manifest["nodes"])
-    ]
-    network = Network({node.name: node for node in nodes}, outcome)
+    entries = manifest["nodes"]
+    check_node_count(len(entries))
+    variables = {entry["name"]: read_variable(entry) for entry in entries}
+    if not 0 < len(variables) == len(entries):
+        raise ValueError("there are no variables, or two with one name")
+    outcome = read_outcome(manifest["outcome"], variables.values())
+    shapes = table_shapes(
+        states={name: variable.states for name, variable in variables.items()},
+        parents={entry["name"]: entry["parents"] for entry in entries},
+    )
+    nodes = {}
+    for number, entry in enumerate(entries):
+        name = entry["name"]
+        nodes[name] = _node(archive, f"nodes/{number}", entry, variables[name], shapes[name], outcome)
+    network = Network(nodes, outcome)
     if not nx.is_directed_acyclic_graph(network.graph):
         raise ValueError("the arcs form a cycle")
-    if outcome and outcome.event not in network.outcome_states:
-        raise ValueError("the event is no state of the outcome")
     return network
+
+
+def _stated_directions(manifest: dict[str, Any], network: Network) -> Directions | None:
+    if "directions" in manifest:
+        return read_directions(manifest["directions"])
+    # Without the key, only the teaching network has an outcome and was not learned.
+    if network.outcome and not manifest["learning"]:
+        return dict.fromkeys(network.graph.edges, GIVEN)
+    return None
 
 
 def _signature(entry: dict[str, Any], network: Network) -> Signature:
@@ -236,62 +233,42 @@ def _signature(entry: dict[str, Any], network: Network) -> Signature:
     return signature
 
 
-def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> np.ndarray:
-    values = np.frombuffer(archive.read(name), "<f8").reshape(shape)
-    if not np.isfinite(values).all():
-        raise ValueError("not a number")
-    return values
-
-
-def _variable(entry: dict[str, Any]) -> Variable:
-    return Variable(
-        name=entry["name"],
-        states=tuple(entry["states"]),
-        label=entry["label"],
-        kind=entry["kind"],
-        concept=entry["concept"],
-        bands=_bands(entry["bands"]) if entry["bands"] else None,
-    )
-
-
-def _bands(entry: dict[str, Any]) -> Bands:
-    low, high = entry["plausible"]
-    return Bands(
-        cuts=tuple(Cut(**cut) for cut in entry["cuts"]),
-        levels=tuple(entry["levels"]),
-        plausible=(-inf if low is None else low, inf if high is None else high),
-        unit=entry["unit"],
-        whole_numbers=entry["whole_numbers"],
-    )
-
-
 def _node(
     archive: zipfile.ZipFile,
     folder: str,
     entry: dict[str, Any],
-    variables: dict[str, Variable],
+    variable: Variable,
+    shape: tuple[int, ...],
     outcome: Outcome | None,
 ) -> Node:
-    variable = variables[entry["name"]]
     parents = tuple(entry["parents"])
-    shape = tuple(len(variables[name].states) for name in (*parents, variable.name))
-    if entry["terms"] and outcome and prod(shape) <= MAX_TABLE_CELLS:
-        logistic = _logistic(archive, folder, entry["terms"])
+    if entry["terms"]:
+        if not outcome or outcome.name != variable.name or shape[-1] != 2 or prod(shape) > MAX_TABLE_CELLS:
+            raise ValueError("no such table is logistic")
+        logistic = _logistic(archive, folder, entry["terms"], shape)
         table = logistic.table(shape[:-1], variable.states.index(outcome.event))
         return Node(variable, parents, table, logistic=logistic)
-    table = _array(archive, f"{folder}/table", *shape)
+    table = read_array(archive, f"{folder}/table", *shape)
     if (table < 0).any() or not np.allclose(table.sum(axis=-1), 1):
         raise ValueError("not a probability table")
     counts = None
     if f"{folder}/counts" in archive.namelist():
-        counts = _array(archive, f"{folder}/counts", *shape).astype(np.int32)
+        counts = read_array(archive, f"{folder}/counts", *shape).astype(np.int32)
     return Node(variable, parents, table, counts)
 
 
-def _logistic(archive: zipfile.ZipFile, folder: str, terms: list[list[int]]) -> Logistic:
-    coefficients = _array(archive, f"{folder}/coefficients", -1)
-    size = len(coefficients)
-    upper = _array(archive, f"{folder}/covariance", size * (size + 1) // 2)
+def _logistic(
+    archive: zipfile.ZipFile, folder: str, terms: list[list[int]], shape: tuple[int, ...]
+) -> Logistic:
+    if any(len(term) > 2 for term in terms):
+        raise ValueError("a term has more than two parents")
+    size = sum(prod(shape[axis] for axis in term) for term in terms)
+    if size**2 > MAX_NETWORK_CELLS:
+        raise InputError(
+            f"The outcome's covariance has {size**2:,} cells; the limit is {MAX_NETWORK_CELLS:,}."
+        )
+    coefficients = read_array(archive, f"{folder}/coefficients", size)
+    upper = read_array(archive, f"{folder}/covariance", size * (size + 1) // 2)
     rows, columns = np.triu_indices(size)
     covariance = np.empty((size, size))
     covariance[rows, columns] = upper
@@ -300,19 +277,23 @@ def _logistic(archive: zipfile.ZipFile, folder: str, terms: list[list[int]]) -> 
 
 
 def _provenance(archive: zipfile.ZipFile, entry: dict[str, Any], d: int) -> Provenance:
+    if d > MAX_VARIABLES:
+        raise InputError(
+            f"The model says that it was learned on {d:,} variables; the limit is {MAX_VARIABLES}."
+        )
     settings = Settings(**entry["settings"])
     fusion = Fusion(
         learners=settings.learners,
-        weights=_array(archive, "fusion/weights", d, d),
-        credibility=_array(archive, "fusion/credibility", d, d),
-        votes=_array(archive, "fusion/votes", len(settings.learners), d, d),
-        majority=_array(archive, "fusion/majority", d, d),
+        weights=read_array(archive, "fusion/weights", d, d),
+        credibility=read_array(archive, "fusion/credibility", d, d),
+        votes=read_array(archive, "fusion/votes", len(settings.learners), d, d),
+        majority=read_array(archive, "fusion/majority", d, d),
     )
     return Provenance(
         settings=settings,
         knowledge=Knowledge(**frozen(entry["knowledge"])),
         fusion=fusion,
-        directions={(source, target): status for source, target, status in entry["directions"]},
+        directions=read_directions(entry["directions"]),
         stability=entry["stability"],
         n_patients=entry["n_patients"],
         selection=entry["selection"],

@@ -7,11 +7,13 @@ import networkx as nx
 import numpy as np
 
 from mindmerge_core.discovery.directions import UNSETTLED
-from mindmerge_core.model.model import CAUSAL, Model
+from mindmerge_core.model.model import PREDICTIVE, Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.query import Query
 
 MOST_PATHS = 3
+# The search for paths takes time with the cube of this.
+MOST_FACTORS = 200
 # An intervention extrapolates if fewer such patients had its state, or if this share of them never did.
 FEW_PATIENTS = 5
 UNSEEN_SHARE = 0.1
@@ -28,7 +30,7 @@ class RiskFactor:
 
 def causal_graph(model: Model, settled_only: bool = False) -> "nx.DiGraph[str]":
     """The graph without the arcs that only predict."""
-    arcs = model.arcs[model.arcs["role"] == CAUSAL]
+    arcs = model.arcs[model.arcs["role"] != PREDICTIVE]
     if settled_only:
         arcs = arcs[arcs["direction"] != UNSETTLED]
     graph: nx.DiGraph[str] = nx.DiGraph()
@@ -38,10 +40,12 @@ def causal_graph(model: Model, settled_only: bool = False) -> "nx.DiGraph[str]":
 
 
 def risk_factors(model: Model, target: str) -> list[RiskFactor]:
-    """The target's causes, the nearest first."""
+    """The target's causes, the nearest first. Past MOST_FACTORS the rest are left out, from the paths too."""
     graph = causal_graph(model)
     settled = nx.ancestors(causal_graph(model, settled_only=True), target)
     distances = nx.shortest_path_length(graph, target=target)
+    nearest = sorted(distances.keys() - {target}, key=lambda name: (distances[name], name))[:MOST_FACTORS]
+    graph.remove_nodes_from(graph.nodes - {target, *nearest})
     return [
         RiskFactor(
             name=name,
@@ -50,17 +54,29 @@ def risk_factors(model: Model, target: str) -> list[RiskFactor]:
             adjust_for=adjustment_set(model.network, name, target),
             is_settled=name in settled,
         )
-        for name in sorted(distances.keys() - {target}, key=lambda name: (distances[name], name))
+        for name in nearest
     ]
 
 
 def adjustment_set(network: Network, cause: str, target: str) -> list[str]:
-    """A minimal set that meets Pearl's back-door criterion in the network that answers."""
-    back_doors = nx.restricted_view(network.graph, [], list(network.graph.out_edges(cause)))
-    return sorted(
-        nx.find_minimal_d_separator(back_doors, cause, target, restricted=nx.ancestors(network.graph, cause))
-        or ()
-    )
+    """A minimal set that meets Pearl's back-door criterion in the network that answers.
+
+    The cause's parents close every back door. Those are needed that the target reaches, past no other, in
+    the moral graph of the two variables' ancestors (Tian, Paz and Pearl 1998).
+    """
+    doors = set(network.nodes[cause].parents)
+    ancestral = nx.ancestors(network.graph, cause) | nx.ancestors(network.graph, target) | {target}
+    unvisited_families = ancestral - {cause}
+    reached = {target}
+    waiting = [target]
+    while waiting:
+        name = waiting.pop()
+        for child in unvisited_families.intersection((name, *network.graph.successors(name))):
+            unvisited_families.remove(child)
+            members = {child, *network.nodes[child].parents} - reached - {cause}
+            reached |= members
+            waiting += members - doors
+    return sorted(reached & doors)
 
 
 def markov_blanket(network: Network, name: str) -> list[str]:
@@ -92,9 +108,11 @@ def intervention_caveats(model: Model, query: Query) -> list[str]:
         arc = f"{network.label(source)} → {network.label(target)}"
         if direction == UNSETTLED and (on_path or source in query.do or target in query.do):
             unsettled.append(arc)
-        if role != CAUSAL and on_path:
+        if role == PREDICTIVE and on_path:
             predictive.append(arc)
     caveats = ["It assumes no hidden confounding: that every common cause is in the network."]
+    if model.directions is None:
+        caveats.append("It takes every arc to be a cause, which the network's file does not say.")
     if unsettled:
         caveats.append(f"It rests on arcs whose direction is unsettled: {'; '.join(unsettled)}.")
     if predictive:

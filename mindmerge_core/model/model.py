@@ -8,16 +8,22 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.discovery.directions import BY_KNOWLEDGE
-from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.model.provenance import Directions, Provenance
 from mindmerge_core.model.signature import Signature
 from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk, risk
 from mindmerge_core.variables.outcome import Outcome
+from mindmerge_core.variables.variable import Variable
 
+# An arc's role. Another tool's file does not say whether its arcs are causes.
 CAUSAL = "causal"
 PREDICTIVE = "predictive only"
+UNSTATED = "not stated"
+# The direction of an arc that was not learned.
+GIVEN = "given"
+ILLUSTRATIVE = "Illustrative: not learned from patients"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,12 @@ class Model:
     illustrative: bool = False  # its numbers were chosen, not learned from patients
     validated: tuple[ValidationSummary, ...] = ()
     signature: Signature | None = None
+    stated_directions: Directions | None = None  # for a model without a provenance
+
+    @property
+    def directions(self) -> Directions | None:
+        """Any other arc only predicts. None if the model does not say which of its arcs are causes."""
+        return self.provenance.directions if self.provenance else self.stated_directions
 
     def with_validation(self, latest: ValidationSummary) -> "Model":
         others = [earlier for earlier in self.validated if earlier.description != latest.description]
@@ -45,10 +57,18 @@ class Model:
         """The outcome's event, or else the first state of the variable with the most ancestors."""
         if outcome := self.network.outcome:
             return {outcome.name: outcome.event}
-        last = max(
-            self.network.variables, key=lambda variable: len(nx.ancestors(self.network.graph, variable.name))
-        )
-        return {last.name: last.states[0]}
+        return {self._most_descended.name: self._most_descended.states[0]}
+
+    @cached_property
+    def _most_descended(self) -> Variable:
+        network = self.network
+        # Each variable and its ancestors, as the bits of a number.
+        lineage: dict[str, int] = {}
+        for bit, name in enumerate(nx.topological_sort(network.graph)):
+            lineage[name] = 1 << bit
+            for parent in network.nodes[name].parents:
+                lineage[name] |= lineage[parent]
+        return max(network.variables, key=lambda variable: lineage[variable.name].bit_count())
 
     def describe_target(self, target: Findings | None = None) -> Outcome:
         """What a risk is the risk of. Only the outcome has a time window."""
@@ -73,9 +93,17 @@ class Model:
         """A row for each arc, the most credible first. A network from a file has no evidence to show."""
         pairs = list(self.network.graph.edges)
         arcs = pd.DataFrame(pairs, columns=["source", "target"], dtype="str")
+        directions = self.directions
+        if directions is None:
+            return arcs.assign(credibility=np.nan, direction=GIVEN, role=UNSTATED)
+        arcs = arcs.assign(
+            credibility=np.nan,
+            direction=[directions.get(pair, BY_KNOWLEDGE) for pair in pairs],
+            role=[CAUSAL if pair in directions else PREDICTIVE for pair in pairs],
+        )
         provenance = self.provenance
         if provenance is None:
-            return arcs.assign(credibility=np.nan, direction="given", role=CAUSAL)
+            return arcs
         fusion = provenance.fusion
         position = pd.Index(list(self.network.nodes))
         sources = position.get_indexer(arcs["source"])
@@ -85,8 +113,6 @@ class Model:
         votes = fusion.votes[:, sources, targets] + fusion.votes[:, targets, sources]
         arcs = arcs.assign(
             credibility=fusion.credibility[sources, targets],
-            direction=[provenance.directions.get(pair, BY_KNOWLEDGE) for pair in pairs],
-            role=[CAUSAL if pair in provenance.directions else PREDICTIVE for pair in pairs],
             stability=[stability.get(pair, np.nan) for pair in pairs],
             weight=fusion.weights[sources, targets],
             **dict(zip(fusion.learners, votes, strict=True)),

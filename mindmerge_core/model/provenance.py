@@ -6,6 +6,9 @@ from mindmerge_core.discovery.fusion import Fusion
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.model.knowledge import Knowledge
 
+# Each causal arc -> what settles its direction.
+Directions = dict[tuple[str, str], str]
+
 
 @dataclass(frozen=True, eq=False)
 class Provenance:
@@ -14,7 +17,7 @@ class Provenance:
     settings: Settings
     knowledge: Knowledge
     fusion: Fusion
-    directions: dict[tuple[str, str], str]  # each arc that discovery found -> what settles its direction
+    directions: Directions  # of the arcs that discovery found
     stability: dict[str, float]  # variable -> how often it was chosen to predict the outcome
     n_patients: int
     selection: dict[str, list[bool]] = field(default_factory=dict)  # variable -> chi-square, Boruta, forest

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mindmerge_core.model.model import Model
+from mindmerge_core.model.model import GIVEN, Model
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
 from mindmerge_core.resources import ASSETS
@@ -43,7 +43,13 @@ def teaching_model() -> Model:
         variable = Variable(name, states, concept.label, kind=kind, concept=name, bands=bands)
         nodes[name] = Node(variable, tuple(shifts), _table(entry["base"], shifts))
     network = Network(nodes, Outcome(**definition["outcome"]))
-    return Model(network, definition["title"], credit=definition["credit"], illustrative=True)
+    return Model(
+        network,
+        definition["title"],
+        credit=definition["credit"],
+        illustrative=True,
+        stated_directions=dict.fromkeys(network.graph.edges, GIVEN),
+    )
 
 
 def _table(base: list[float], shifts: dict[str, list[float]]) -> np.ndarray:

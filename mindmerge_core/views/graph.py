@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mindmerge_core.discovery.directions import UNSETTLED
-from mindmerge_core.model.model import CAUSAL, Model
+from mindmerge_core.model.model import PREDICTIVE, Model
 from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views.kinds import KINDS
 from mindmerge_core.views.layout import NODE_HEIGHT, NODE_WIDTH, layered, routes
@@ -59,7 +59,7 @@ def vis_network_path() -> Path:
 def model_arcs(model: Model) -> list[DrawnArc]:
     drawn = []
     for arc in model.arcs.fillna({"credibility": USUAL_STRENGTH}).itertuples():
-        if arc.role != CAUSAL:
+        if arc.role == PREDICTIVE:
             style = "predictive"
         elif arc.direction == UNSETTLED:
             style = "unsettled"

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mindmerge_core.formats.exchange import write_bif
+from mindmerge_core.formats.bif import write_bif
 from mindmerge_core.formats.model_file import open_model, parse_model
 from mindmerge_core.views.exports import export
 from tests.browser.user import LONG

@@ -10,9 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mindmerge_core import MINDMerge
 from mindmerge_core.errors import InputError
-from mindmerge_core.formats.exchange import write_bif, write_xmlbif
-from mindmerge_core.formats.model_file import model_bytes, parse_model, parse_recipe
+from mindmerge_core.formats.bif import write_bif
+from mindmerge_core.formats.model_file import model_bytes, parse_model, parse_recipe, save_model
+from mindmerge_core.formats.xmlbif import write_xmlbif
 from tests.oracles import SPRINKLER
 
 DATA = Path(__file__).parents[1] / "data"
@@ -34,6 +36,27 @@ def test_a_saved_model_gives_the_same_answers_and_holds_rows_only_on_request(fit
         recipe.settings,
         recipe.knowledge,
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("m.bif", b"network"), ("m.XMLBIF", b"<?xml"), ("m.xml", b"<?xml"), ("m.model", b"PK")],
+)
+def test_a_model_is_saved_in_the_format_of_its_name_and_loads_again(tmp_path, name, start):
+    MINDMerge.load("example:paper").save(tmp_path / name)
+    see = {"age": 68, "hypertension": "no", "diabetes": "no", "bun": 34}
+    assert (tmp_path / name).read_bytes().startswith(start)
+    assert MINDMerge.load(tmp_path / name).risk(see).value == pytest.approx(0.51, abs=1e-4)
+
+
+def test_a_model_file_opens_under_the_name_of_another_format():
+    assert parse_model(FORMAT_1, "m.bif").risk() == parse_model(FORMAT_1, "m.mindmerge").risk()
+
+
+def test_patients_are_never_dropped_from_a_file_that_cannot_hold_them(model, recipe, tmp_path):
+    with pytest.raises(InputError, match="can hold the patients"):
+        save_model(model, tmp_path / "m.bif", recipe)
+    assert not list(tmp_path.iterdir())
 
 
 def with_manifest(**changes):

@@ -1,4 +1,8 @@
+import networkx as nx
+import pytest
+
 from mindmerge_core import MINDMerge
+from mindmerge_core.evaluation.known_networks import random_network
 from mindmerge_core.model.causes import adjustment_set, intervention_caveats, markov_blanket, risk_factors
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.query import make_query
@@ -12,6 +16,19 @@ def test_causes_come_with_their_paths_and_adjustment_sets():
     assert adjustment_set(SPRINKLER, "sprinkler", "wet") == ["cloudy"]
     assert factors["cloudy"].adjust_for == []
     assert markov_blanket(SPRINKLER, "rain") == ["cloudy", "sprinkler", "wet"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_adjustment_sets_are_the_minimal_separators_that_networkx_finds(seed):
+    network = random_network(16, seed)
+    graph = network.graph
+    for cause in graph:
+        back_doors = nx.restricted_view(graph, [], list(graph.out_edges(cause)))
+        for target in nx.descendants(graph, cause):
+            theirs = nx.find_minimal_d_separator(
+                back_doors, cause, target, restricted=nx.ancestors(graph, cause)
+            )
+            assert adjustment_set(network, cause, target) == sorted(theirs)
 
 
 def test_a_predictive_only_parent_is_no_direct_cause_and_an_intervention_on_it_says_so():
