@@ -15,7 +15,8 @@ function reason(error) {
   const status = error.match(/status code (\d+)$/)?.[1];
   if (status) return REASONS[status] ?? `The server could not take the file (status ${status}).`;
   if (/Network Error$/.test(error)) return CUT_OFF;
-  // The browser's own refusals, of a file's type or size, are in words already.
+  if (/files are not allowed/.test(error)) return "This kind of file can't be read here.";
+  // Such as the limit on a file's size, which is in words already.
   return error.replace(/^Error: /, "");
 }
 

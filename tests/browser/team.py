@@ -51,6 +51,7 @@ http {{
             proxy_pass {upstream};
             proxy_http_version 1.1;
             proxy_set_header Host {host};
+            proxy_set_header X-Forwarded-For $remote_addr;
             proxy_set_header Upgrade $http_upgrade;
             proxy_set_header Connection upgrade;
             proxy_buffering off;

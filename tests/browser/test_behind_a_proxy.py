@@ -137,8 +137,11 @@ def test_a_tab_that_lost_its_connection_goes_on_only_under_its_own_sign_in(site,
 
     site.stop("proxy")
     user.page.context.add_cookies(next_user.page.context.cookies("https://mindmerge.test/tools/mm"))
+    account = user.page.locator(".st-key-account")
+    connecting = user.page.get_by_test_id("stStatusWidget")
+    assert connecting.bounding_box()["y"] >= account.bounding_box()["y"] + account.bounding_box()["height"]
     site.start("proxy")
-    expect(user.page.locator(".st-key-account")).to_contain_text("second@example.org")
+    expect(account).to_contain_text("second@example.org")
     expect(user.risk).to_have_text(average)
 
 

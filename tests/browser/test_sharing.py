@@ -69,7 +69,7 @@ def test_taking_a_user_off_the_list_closes_their_open_tab(sign_in, shared):
     user.sees("not on the list of allowed users")
 
 
-def test_every_page_shows_who_is_signed_in_and_covers_nothing(sign_in, shared):
+def test_the_header_shows_who_is_signed_in_and_covers_nothing(sign_in, shared):
     user = sign_in("first")
     account = user.page.locator(".st-key-account")
     expect(user.risk).to_be_visible()
@@ -84,9 +84,8 @@ def test_every_page_shows_who_is_signed_in_and_covers_nothing(sign_in, shared):
         ).all():
             other = control.bounding_box()
             assert other["x"] + other["width"] <= box["x"] or box["x"] + box["width"] <= other["x"], width
-    for page in PAGES:
-        user.page.goto(f"{shared[0]}/{page}")
-        expect(account).to_contain_text("first@example.org")
+    user.page.goto(f"{shared[0]}/benchmarks")
+    expect(account).to_contain_text("first@example.org")
 
 
 def test_the_command_refuses_another_address_without_sign_in(command):

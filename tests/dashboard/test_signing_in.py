@@ -3,11 +3,14 @@
 import asyncio
 import os
 import time
+from unittest.mock import Mock
 
+import httpx
 import pytest
 import streamlit as st
+from starlette.requests import Request
 
-from mindmerge_core.dashboard.server import access, streamlit_internals
+from mindmerge_core.dashboard.server import access, provider, streamlit_internals
 from mindmerge_core.dashboard.server.guard import Guard, why_refused
 from mindmerge_core.dashboard.server.sign_in import SIGN_IN_COOKIE, SignIn
 from mindmerge_core.dashboard.server.verification import is_verified
@@ -26,7 +29,8 @@ def secrets(monkeypatch):
     monkeypatch.setattr(st, "get_option", {"server.baseUrlPath": "/mm/"}.get)
     monkeypatch.setattr(streamlit_internals, "has_secrets", lambda: True)
     monkeypatch.setattr(streamlit_internals, "cookie_secret", lambda: auth["cookie_secret"])
-    monkeypatch.setattr(streamlit_internals, "redirect_uri", lambda: auth["redirect_uri"])
+    monkeypatch.setattr(streamlit_internals, "redirect_uri", lambda: auth.get("redirect_uri", ""))
+    monkeypatch.setattr(access, "_has_had_sign_in", False)
     return secrets
 
 
@@ -91,6 +95,29 @@ def test_a_sign_in_ends_after_twelve_hours_and_its_file_goes(monkeypatch):
     assert not file.exists()
 
 
+def test_a_redirect_uri_outside_the_base_path_is_named_as_the_problem(secrets, caplog):
+    secrets["auth"]["redirect_uri"] = "https://ward.example/oauth2callback"
+    response = asyncio.run(provider.sign_in(Request(request("/mm/auth/login"))))
+    assert response.headers["location"] == "/mm/?problem=misplaced"
+    assert "must be /mm/oauth2callback" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("error", "problem"),
+    [
+        (httpx.ReadTimeout("slow"), "unreachable"),
+        (httpx.HTTPStatusError("down", request=None, response=httpx.Response(503)), "unreachable"),
+        (httpx.HTTPStatusError("no such tenant", request=None, response=httpx.Response(404)), "failed"),
+        (ValueError("not JSON"), "failed"),
+    ],
+)
+@pytest.mark.parametrize("step", [provider.sign_in, provider.finish_sign_in])
+def test_a_provider_that_is_down_is_told_from_other_failures(monkeypatch, step, error, problem):
+    monkeypatch.setattr(streamlit_internals, "provider_client", Mock(side_effect=error))
+    response = asyncio.run(step(Request(request() | {"query_string": b"code=1"})))
+    assert response.headers["location"] == f"/mm/?problem={problem}"
+
+
 def test_a_new_cookie_secret_ends_every_sign_in(secrets):
     cookies = signed_in()
     secrets["auth"]["cookie_secret"] = "two"
@@ -145,7 +172,14 @@ def test_other_names_and_sites_are_refused(headers):
     assert why_refused(request(**headers))
 
 
-@pytest.mark.parametrize("ending", ["signed out", "taken off the list", "sign-in turned off"])
+def test_settings_that_become_unreadable_close_the_server(secrets):
+    assert why_refused(request()) is None
+    secrets["auth"].clear()
+    assert "can't be read" in why_refused(request(host="localhost"))
+    assert access.owner_of(None) is None
+
+
+@pytest.mark.parametrize("ending", ["signed out", "taken off the list", "settings unreadable"])
 def test_nothing_crosses_a_tabs_socket_once_its_access_has_ended(secrets, ending):
     """The tab here ignores the order to reload, and goes on clicking."""
     cookies = signed_in()
@@ -155,7 +189,7 @@ def test_nothing_crosses_a_tabs_socket_once_its_access_has_ended(secrets, ending
     endings = {
         "signed out": SignIn.find(cookies).end,
         "taken off the list": secrets["mindmerge"].clear,
-        "sign-in turned off": secrets.clear,
+        "settings unreadable": secrets.clear,
     }
     heard = []
     shown = []

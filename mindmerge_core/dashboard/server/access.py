@@ -12,6 +12,8 @@ from mindmerge_core.dashboard.server.verification import is_verified
 from mindmerge_core.runtime.checks import as_tuple
 
 BROWSER_COOKIE = "mindmerge_browser"
+# Streamlit reads secrets.toml again at each edit, and takes one with a typing mistake for none at all.
+_has_had_sign_in = False
 
 
 def is_demo() -> bool:
@@ -25,7 +27,11 @@ def _secrets(section: str) -> Any:
 
 def is_shared() -> bool:
     """Once sign-in is set up everyone must use it, since a proxy's requests also come from this machine."""
-    return not is_demo() and bool(_secrets("auth"))
+    global _has_had_sign_in
+    if is_demo():
+        return False
+    _has_had_sign_in = _has_had_sign_in or bool(_secrets("auth"))
+    return _has_had_sign_in
 
 
 def is_private() -> bool:

@@ -46,14 +46,13 @@ def why_refused(scope: Scope) -> str | None:
 def _why_refused_when_shared(scope: Scope) -> str | None:
     request = HTTPConnection(scope)
     path = scope["path"]
+    if not streamlit_internals.redirect_uri():
+        return "The server's secrets.toml can't be read, or has no redirect_uri."
     if request.headers.get("origin", addresses.shared_origin()) != addresses.shared_origin():
         return _OTHER_SITE
-    if not addresses.is_shared_host(request.headers.get("host", "")):
-        return (
-            None
-            if streamlit_internals.is_health_check(path)
-            else "This dashboard is served under another name."
-        )
+    host = request.headers.get("host", "")
+    if not addresses.is_shared_host(host) and not streamlit_internals.is_health_check(path):
+        return "This dashboard is served under another name."
     if _carries_files(path) and not access.owner_of(SignIn.find(request.cookies)):
         return "Sign in first."
     return None
@@ -78,8 +77,8 @@ def _why_refused_without_sign_in(scope: Scope) -> str | None:
     if access.is_demo():
         return "The demonstration takes no uploads." if streamlit_internals.is_upload(scope["path"]) else None
     is_proxied = "forwarded" in headers or "x-forwarded-for" in headers
-    ends = (client[0] if client else None, name, st.get_option("server.address"))
-    if is_proxied or not all(map(is_loopback, ends)):
+    hosts = (client[0] if client else None, name, st.get_option("server.address"))
+    if is_proxied or not all(map(is_loopback, hosts)):
         return "Without sign-in, this dashboard serves only its own machine, on a loopback address."
     return None
 

@@ -3,7 +3,6 @@
 import logging
 from urllib.parse import urlsplit
 
-import httpx
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -88,9 +87,14 @@ def _to_dashboard() -> Response:
 
 
 def _to_failure(error: Exception) -> Response:
-    is_broken = isinstance(error, httpx.HTTPStatusError) and error.response.is_server_error
-    is_down = is_broken or isinstance(error, httpx.TransportError)
-    return _to_problem("unreachable" if is_down else "failed", f"{type(error).__name__}: {error}")
+    return _to_problem("unreachable" if _is_down(error) else "failed", f"{type(error).__name__}: {error}")
+
+
+def _is_down(error: Exception) -> bool:
+    """Authlib's errors are those of httpx or of httpx2, by its version. The two share only their names."""
+    if response := getattr(error, "response", None):
+        return response.is_server_error
+    return "TransportError" in {kind.__name__ for kind in type(error).__mro__}
 
 
 def _to_problem(problem: str, cause: str) -> Response:

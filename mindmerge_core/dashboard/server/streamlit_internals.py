@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 from starlette.types import Scope
 from streamlit import auth_util
+from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -27,7 +28,7 @@ SIGN_IN_ROUTE = "auth/login"
 SIGN_OUT_ROUTE = "auth/logout"
 CALLBACK_ROUTE = "oauth2callback"
 # The message that sends a tab to the empty address, which is its own.
-RELOAD = ForwardMsg(auth_redirect={"url": ""}).SerializeToString()
+RELOAD = ForwardMsg(auth_redirect=AuthRedirect(url="")).SerializeToString()
 _PROVIDER = "default"
 _LONGEST_REDIRECT = 1024
 
