@@ -1,11 +1,15 @@
 """The dashboard's shell. Serve it with `mindmerge` or `streamlit run app.py`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import streamlit as st
 
 from mindmerge_core.dashboard.server import access, application
 from mindmerge_core.dashboard.server.failures import FAILURE
 from mindmerge_core.dashboard.shared import sign_in
 from mindmerge_core.dashboard.shared.page_run import run_page
+from mindmerge_core.dashboard.state import housekeeping
 from mindmerge_core.dashboard.widgets import apply_style, error, show
 from mindmerge_core.views.html import element, tag
 from mindmerge_core.views.wording import DISCLAIMER
@@ -40,6 +44,12 @@ def main() -> None:
     show(tag("p", "mm-quiet mm-footer", DISCLAIMER) + script, unsafe_allow_javascript=True)
 
 
+@asynccontextmanager
+async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    async with application.lifespan(app), housekeeping.running():
+        yield
+
+
 def _show_failure(_error: Exception) -> bool:
     error(FAILURE)
     return True
@@ -48,7 +58,7 @@ def _show_failure(_error: Exception) -> bool:
 # With a callable, a page's own URL can't run that page without this shell.
 app = st.App(
     main,
-    lifespan=application.lifespan,
+    lifespan=_lifespan,
     routes=application.ROUTES,
     middleware=application.MIDDLEWARE,
     exception_handlers=application.EXCEPTION_HANDLERS,

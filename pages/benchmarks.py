@@ -10,11 +10,13 @@ from mindmerge_core.dashboard.shared.uploads import file_line, upload_file
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import attempt, heading, page_title, quiet
+from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.experiment import Experiment, run_experiment
 from mindmerge_core.evaluation.known_networks import STANDARD, fetch_network, local_network, random_network
 from mindmerge_core.formats.model_file import MODEL_SUFFIXES, parse_model
 from mindmerge_core.model.teaching import teaching_model
 from mindmerge_core.network.network import Network
+from mindmerge_core.preparation.plan import MAX_VARIABLES
 from mindmerge_core.runtime.runner import Runner
 
 JOB = "experiment"
@@ -48,7 +50,10 @@ def chosen_network() -> Network | None:
         return None
     file_line(upload, "truth")
     opening = partial(parse_model, upload.content, upload.name)
-    return current.cache.get("uploaded network", upload.key, opening).network
+    network = current.cache.get("uploaded network", upload.key, opening).network
+    if len(network.nodes) > MAX_VARIABLES:
+        raise InputError(f"It has {len(network.nodes):,} variables; learning takes up to {MAX_VARIABLES}.")
+    return network
 
 
 def start(network: Network | None) -> None:

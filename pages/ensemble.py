@@ -9,6 +9,7 @@ from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.shared.explore_step import explore_step
 from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.shared.job_progress import watch_learning
+from mindmerge_core.dashboard.shared.no_arcs import explain_no_arcs
 from mindmerge_core.dashboard.state.learning_job import is_learning, learn
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import attempt, frame_as_text, heading, paragraph, quiet
@@ -51,6 +52,8 @@ def result(entry: Entry) -> None:
         paragraph(lead=f"The fused graph has {len(model.arcs)} arcs.")
         explore_step(entry, "what_if", "Ask what if")
         explore_step(entry, "network", "Inspect the network")
+    with st.container():
+        explain_no_arcs(model)
     show_graph(graph_data(network.variables, model_arcs(model), network.graph.edges), "fused")
     quiet(wording.origin(model))
     if model.provenance and model.provenance.selection:

@@ -8,7 +8,7 @@ import streamlit as st
 from mindmerge_core.dashboard.explore.model_files import export_panel, open_panel
 from mindmerge_core.dashboard.explore.model_list import models_panel
 from mindmerge_core.dashboard.explore.model_picker import (
-    ASK_FOR_A_TARGET,
+    ask_for_a_target,
     pick_model,
     pick_target,
     show_standing,
@@ -18,19 +18,11 @@ from mindmerge_core.dashboard.explore.threshold import threshold_preview
 from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.shared.job_progress import watch_learning
+from mindmerge_core.dashboard.shared.no_arcs import explain_no_arcs
 from mindmerge_core.dashboard.state.learning_job import is_learning
 from mindmerge_core.dashboard.state.page_state import Selection
 from mindmerge_core.dashboard.state.tab import work
-from mindmerge_core.dashboard.widgets import (
-    attempt,
-    info,
-    next_step,
-    page_title,
-    quiet,
-    show,
-    show_tabs,
-    table,
-)
+from mindmerge_core.dashboard.widgets import attempt, next_step, page_title, quiet, show, show_tabs, table
 from mindmerge_core.network.inference import marginals
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import arcs, scenario
@@ -53,7 +45,7 @@ def risk_factors_panel() -> None:
     if entry.has_target:
         show(current.cache.get("causes", (entry.key, target), lambda: arcs.causes(model, target)))
     else:
-        quiet(ASK_FOR_A_TARGET)
+        quiet("Choose a variable under “Risk of” to see what leads to it.")
 
 
 page_title("Network", is_shown=False)
@@ -104,13 +96,16 @@ with side:
         elif selected:
             arc_details(entry, *selected)
         elif not entry.has_target:
-            info(ASK_FOR_A_TARGET)
+            ask_for_a_target(entry)
         else:
             show(scenario.brief(model, entry.questions.scenario, entry.target) if chances else element("p"))
+            explain_no_arcs(model)
             quiet(
                 "Click a variable to see or set it, or an arc for its evidence. "
-                "Bars show each state's chance. A wider arc is more credible."
+                "Bars show each state's chance."
             )
+            if model.provenance:
+                quiet("A wider arc is more credible.")
             next_step("what_if", "Ask what if")
     drawn_arcs = threshold_preview(entry, shows_ghosts)
 
@@ -121,7 +116,7 @@ with drawing:
     show_graph(data, "network", selected, select)
 
 panels = {
-    "Risk factors": risk_factors_panel,
+    "Ancestors" if model.directions is None else "Risk factors": risk_factors_panel,
     "All arcs": lambda: table(model.arcs),
     "Save or export": lambda: export_panel(entry),
     "Open a model": open_panel,

@@ -5,8 +5,8 @@ import streamlit as st
 from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
 from mindmerge_core.dashboard.check.validation_job import VALIDATION_JOB, start_validation
 from mindmerge_core.dashboard.check.validation_panels import summary, validation_panels, validation_title
-from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared import controls, job_progress
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.explore_step import explore_step
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state import jobs

@@ -6,14 +6,15 @@ from mindmerge_core.dashboard.explore import walkthrough
 from mindmerge_core.dashboard.explore.answer import detail_panels, risk_panel
 from mindmerge_core.dashboard.explore.findings import findings_panel
 from mindmerge_core.dashboard.explore.model_picker import (
-    ASK_FOR_A_TARGET,
+    ask_for_a_target,
     pick_model,
     pick_target,
     show_standing,
 )
 from mindmerge_core.dashboard.explore.scenarios import baseline_panel, scenario_buttons
+from mindmerge_core.dashboard.shared.no_arcs import explain_no_arcs
 from mindmerge_core.dashboard.state.tab import work
-from mindmerge_core.dashboard.widgets import attempt, info, page_title, quiet, show
+from mindmerge_core.dashboard.widgets import attempt, page_title, quiet, show
 from mindmerge_core.views import risk_html
 
 entry = work().entry
@@ -40,6 +41,7 @@ def findings_and_risk() -> None:
         scenario_buttons(entry)
     with right:
         with st.container():
+            explain_no_arcs(entry.model)
             baseline_panel(entry)
             if (step := walkthrough.current_step(entry)) is not None:
                 walkthrough.step_panel(step)
@@ -51,7 +53,7 @@ header = st.container(key="inline-header", horizontal=True, vertical_alignment="
 if entry.has_target:
     findings_and_risk()
 else:
-    info(ASK_FOR_A_TARGET)
+    ask_for_a_target(entry)
 with header:
     model_header()
 quiet(entry.model.credit)

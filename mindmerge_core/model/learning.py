@@ -19,6 +19,7 @@ from mindmerge_core.model.knowledge import Knowledge, about, clinical_constraint
 from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
+from mindmerge_core.model.relabelling import default_population
 from mindmerge_core.network.limits import table_shapes
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
@@ -40,7 +41,7 @@ def learn(
     fusion = provenance.fusion.reordered(np.array([names.index(name) for name in kept]))
     outcome = plan.outcome
     if outcome and not outcome.population:
-        outcome = replace(outcome, population=f"the {provenance.n_patients:,} patients it was learned from")
+        outcome = replace(outcome, population=default_population(provenance.n_patients))
     notes = list(plan.all_notes())
     if dropped := [name for name in plan.names if name not in names]:
         notes.append(f"Left out by variable selection: {', '.join(dropped)}.")

@@ -13,8 +13,12 @@ def relabelled(model: Model, window: str, population: str | None = None) -> Mode
     if population is None:
         population = outcome.population
     if not population and model.provenance:
-        population = f"the {model.provenance.n_patients:,} patients it was learned from"
+        population = default_population(model.provenance.n_patients)
     if (window, population) == (outcome.window, outcome.population):
         return model
     outcome = replace(outcome, window=window, population=population)
     return replace(model, network=replace(model.network, outcome=outcome))
+
+
+def default_population(n_patients: int) -> str:
+    return f"the {n_patients:,} patients it was learned from"

@@ -14,6 +14,7 @@ import pygraphviz
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import bif_bytes, xmlbif_bytes
+from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import ILLUSTRATIVE, Model
 from mindmerge_core.network.inference import marginals
 from mindmerge_core.network.query import make_query
@@ -22,7 +23,7 @@ from mindmerge_core.views.graph import ARC_STYLES, graph_data, model_arcs, vis_n
 from mindmerge_core.views.html import element, join, standalone_page, tag, unescaped
 from mindmerge_core.views.kinds import KINDS
 from mindmerge_core.views.layout import GRAPHVIZ_LOCK, is_tangled, layered
-from mindmerge_core.views.wording import DISCLAIMER, no_arcs, outcome_heading, outcome_population
+from mindmerge_core.views.wording import DISCLAIMER, outcome_heading, outcome_population
 
 _LINES = {"unsettled": "dashed", "predictive": "dotted"}
 _CAPTION_WIDTH = 90
@@ -37,7 +38,7 @@ def _standing(model: Model) -> list[str]:
         lines.append(f"{ILLUSTRATIVE}.")
     if model.directions is None:
         lines.append("The network's file does not say that its arcs are causes.")
-    return [line for line in (*lines, no_arcs(model), model.credit) if line]
+    return [line for line in (*lines, why_no_arcs(model), model.credit) if line]
 
 
 def _graphviz(model: Model) -> pygraphviz.AGraph:

@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any
 
 from mindmerge_core.discovery.method_names import method_name
-from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.validation_summary import ValidationSummary
 from mindmerge_core.network.network import Network
@@ -101,11 +100,6 @@ def origin(model: Model) -> str:
     if settings.is_resampled:
         method += f", {settings.resamples} resamples"
     return f"Learned from {model.provenance.n_patients:,} rows. Method: {method}, seed {settings.seed}."
-
-
-def no_arcs(model: Model) -> str:
-    """That no finding moves the risk, and why. Empty for a model in which one can."""
-    return why_no_arcs(model)
 
 
 def estimate(measured: Sequence[float | None], digits: int) -> str:

@@ -62,7 +62,9 @@ def test_a_bif_network_is_opened_and_exported(user, tmp_path):
     user.click("Open a model", "tab")
     (path := tmp_path / "sprinkler.bif").write_bytes(write_bif(SPRINKLER))
     user.upload(path)
-    user.sees("wet = no")
+    user.sees("choose the variable to ask about")
+    user.pick("Risk of", "wet")
+    user.sees("wet = yes")
     user.click("Save or export", "tab")
     assert set(parse_model(user.download("XMLBIF"), "n.xmlbif").network.graph.edges) == set(
         SPRINKLER.graph.edges

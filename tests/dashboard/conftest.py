@@ -36,6 +36,7 @@ class Tabs:
         self.sessions.clear()
         self.monkeypatch.setattr(keeping, "tabs", [])
         self.monkeypatch.setattr(keeping, "left", [])
+        self.monkeypatch.setattr(keeping, "ended_sessions", [])
         self.monkeypatch.setattr(job_queue, "_shared", {})
 
     def wait_for_jobs(self):
@@ -43,12 +44,12 @@ class Tabs:
         wait_for_jobs()
 
     def let_pass(self, seconds):
-        """As if the closed tabs had been closed for this long. It gives the sessions that are let go."""
+        """As if the closed tabs had been closed for this long."""
         housekeeping.look_round()
         for tab in keeping.tabs:
             if tab.closed_at is not None:
                 tab.closed_at -= seconds
-        return housekeeping.look_round()
+        housekeeping.look_round()
 
 
 @pytest.fixture(autouse=True)

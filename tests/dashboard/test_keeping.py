@@ -54,7 +54,8 @@ def test_a_restart_reopens_this_browsers_last_study(tabs, recipe):
 def test_work_that_was_left_for_long_leaves_memory(tabs):
     tabs.show("before").entry.questions.scenario = OLD
     tabs.close("before")
-    assert tabs.let_pass(housekeeping.FREE_AFTER) == ["before"]
+    tabs.let_pass(housekeeping.FREE_AFTER)
+    assert keeping.ended_sessions == ["before"]
     assert tabs.show("back").entry.questions.scenario == OLD
     tabs.close("back")
     tabs.let_pass(housekeeping.FORGET_AFTER)

@@ -4,9 +4,9 @@ import pytest
 
 from mindmerge_core import MINDMerge
 from mindmerge_core.formats.model_file import model_bytes, open_model, parse_model
+from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.teaching import teaching_model
 from mindmerge_core.views.exports import export
-from mindmerge_core.views.wording import no_arcs
 
 
 def cohort(n_blocks, events=(0, 1)):
@@ -60,13 +60,13 @@ def test_a_model_whose_risk_cannot_move_says_why(case):
         fitted.risk(target=target).value
     )
     assert expected in fitted.notes_[-1]
-    assert no_arcs(parse_model(model_bytes(model), "m.mindmerge")) == fitted.notes_[-1]
-    assert no_arcs(parse_model(export(model, ".xmlbif"), "m.xmlbif")) == fitted.notes_[-1]
+    assert why_no_arcs(parse_model(model_bytes(model), "m.mindmerge")) == fitted.notes_[-1]
+    assert why_no_arcs(parse_model(export(model, ".xmlbif"), "m.xmlbif")) == fitted.notes_[-1]
 
 
 def test_nothing_is_said_where_a_finding_moves_the_risk(fitted):
-    assert no_arcs(fitted.model_) == ""
-    assert no_arcs(teaching_model()) == ""
+    assert why_no_arcs(fitted.model_) == ""
+    assert why_no_arcs(teaching_model()) == ""
 
 
 @pytest.mark.slow
@@ -74,4 +74,4 @@ def test_the_eicu_demo_is_said_to_have_too_few_patients(data, command, tmp_path)
     command("extract", data / "eicu-demo", "-o", tmp_path / "eicu.csv")
     _, _, notes = command("learn", tmp_path / "eicu.csv", "--outcome", "aki", "-o", tmp_path / "m.mindmerge")
     assert "59 patients are too few" in notes
-    assert "59 patients are too few" in no_arcs(open_model(tmp_path / "m.mindmerge"))
+    assert "59 patients are too few" in why_no_arcs(open_model(tmp_path / "m.mindmerge"))

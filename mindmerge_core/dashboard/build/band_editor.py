@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.uploads import upload_file
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import attempt, notes

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from mindmerge_core.dashboard.build.cohort_panels import columns_panel
-from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared import job_progress
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.state import jobs
 from mindmerge_core.dashboard.state.page_state import ComparedImputations
 from mindmerge_core.dashboard.state.tab import work

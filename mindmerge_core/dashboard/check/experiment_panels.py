@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.graph_view import show_graph
 from mindmerge_core.dashboard.widgets import chart, frame_as_text, quiet, show_tabs
 from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name

@@ -4,7 +4,9 @@ from functools import partial
 
 from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.state.tab import work
-from mindmerge_core.dashboard.widgets import show
+from mindmerge_core.dashboard.widgets import info, quiet, show
+from mindmerge_core.formats.properties import CHANGED
+from mindmerge_core.model.model import ILLUSTRATIVE
 from mindmerge_core.network.network import Network
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.study import Study
@@ -16,7 +18,6 @@ EXAMPLE_TITLES = {
     "example:icu": "ICU example (real patients)",
     "example:paper": "Teaching network (illustrative)",
 }
-ASK_FOR_A_TARGET = "This network names no outcome. Under “Risk of”, choose the variable to ask about."
 
 
 def pick_model() -> None:
@@ -62,7 +63,7 @@ def standing(study: Study, entry: Entry) -> list[str]:
     """What the user must not forget about this model."""
     remarks = []
     if entry.model.illustrative:
-        remarks.append("Illustrative: not learned from patients")
+        remarks.append(ILLUSTRATIVE)
     if study.is_stale(entry):
         remarks.append("Out of date: the Build pages have changed since")
     return remarks
@@ -71,3 +72,9 @@ def standing(study: Study, entry: Entry) -> list[str]:
 def show_standing(entry: Entry) -> None:
     if badges := standing(work().study, entry):
         show(join((tag("span", "mm-badge", badge) for badge in badges), separator=" "), width="content")
+
+
+def ask_for_a_target(entry: Entry) -> None:
+    info("This network names no outcome. Under “Risk of”, choose the variable to ask about.")
+    if CHANGED in entry.model.notes:
+        quiet(CHANGED)

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from mindmerge_core.dashboard.explore.model_picker import standing
-from mindmerge_core.dashboard.server.downloads import download
 from mindmerge_core.dashboard.shared import controls
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import plain, quiet, show, toast
 from mindmerge_core.study.entry import Entry

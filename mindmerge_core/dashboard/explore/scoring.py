@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mindmerge_core.dashboard.server.downloads import download
+from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import notes, quiet, table

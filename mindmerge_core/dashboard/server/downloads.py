@@ -3,10 +3,9 @@
 Streamlit's own links work for anyone who has them.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from secrets import token_urlsafe
-from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -22,32 +21,30 @@ ROUTE = "mindmerge/download"
 
 
 @dataclass(eq=False)
-class _Link:
+class Link:
     make: Callable[[], str | bytes]
     file_name: str
     holder: tuple[str | None, ...]
     token: str = field(default_factory=token_urlsafe)
 
 
-# A link lasts as long as its session.
-_links: WeakValueDictionary[str, _Link] = WeakValueDictionary()
+# A link lasts as long as the work that it was made from.
+_links: WeakValueDictionary[str, Link] = WeakValueDictionary()
 
 
 def _holder(cookies: Mapping[str, str]) -> tuple[str | None, ...]:
     return cookies.get(BROWSER_COOKIE), cookies.get(SIGN_IN_COOKIE)
 
 
-def download(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
-    """The file is made only when asked for."""
-    session_links = st.session_state.setdefault("download links", {})
-    link = session_links.setdefault((label, file_name), _Link(make, file_name, _holder(st.context.cookies)))
+def address_of(
+    links: dict[Hashable, Link], label: str, make: Callable[[], str | bytes], file_name: str
+) -> str:
+    """The link is kept in `links`, and dies with them."""
+    holder = _holder(st.context.cookies)
+    link = links.setdefault((label, file_name, holder), Link(make, file_name, holder))
     link.make = make
     _links[link.token] = link
-    st.link_button(label, path_to(f"{ROUTE}/{link.token}"), **options)
-
-
-def forget_links() -> None:
-    st.session_state.pop("download links", None)
+    return path_to(f"{ROUTE}/{link.token}")
 
 
 def serve(request: Request) -> Response:

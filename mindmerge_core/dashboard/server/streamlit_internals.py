@@ -13,6 +13,7 @@ from streamlit import auth_util
 from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import get_instance
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import cli
 from streamlit.web.server.starlette.starlette_auth_routes import _create_oauth_client
@@ -92,6 +93,29 @@ def session_id() -> str:
 
 def is_session_open(session: str) -> bool:
     return get_instance().is_active_session(session)
+
+
+def close_session(session: str) -> None:
+    """On the event loop. By itself, Streamlit keeps a closed tab's state until another one closes."""
+    runtime = get_instance()
+    if not runtime.is_active_session(session):
+        runtime.close_session(session)
+        runtime.uploaded_file_mgr.remove_session_files(session)
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit would keep its own copy for as long as the session lasts."""
+    context = get_script_run_ctx()
+    if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
+        files.remove_file(context.session_id, file_id)
+
+
+@st.fragment(run_every="1d")
+def rerun_on_reconnecting() -> None:
+    """Only a page with a timer is run when its connection returns.
+
+    Otherwise, after a restart or a long sleep, the first edit would go to a session that has no such field.
+    """
 
 
 def run_command(arguments: list[str]) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from mindmerge_core.dashboard.server import streamlit_internals
 from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.state import jobs, keeping
 from mindmerge_core.dashboard.state.work import Notice, Work
@@ -21,6 +22,7 @@ def run_page(title: str, show_page: Callable[[], object], owner: str) -> None:
             show_page()
     finally:
         keeping.autosave(tab.work)
+    streamlit_internals.rerun_on_reconnecting()
     current = tab.work
     if current.notice and current.notice.page not in (None, title):
         current.notice = None

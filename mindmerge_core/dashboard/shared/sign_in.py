@@ -15,7 +15,7 @@ def gate() -> None:
     st.title("MINDMerge", anchor=False)
     if (sign_in := access.current_sign_in()) and (reason := access.why_not_allowed(sign_in)):
         error(reason)
-        sign_out_button()
+        st.button("Sign out", on_click=st.logout)
         return
     paragraph("This dashboard holds patient data.")
     if problem := PROBLEMS.get(st.query_params.get("problem", "")):
@@ -38,8 +38,3 @@ def show_account() -> None:
     with st.container(key="account", horizontal=True, vertical_alignment="center"):
         show(element("p", sign_in.address, css="mm-quiet", title=f"Signed in as {sign_in.address}"))
         st.button("Sign out", key="sign out", on_click=st.logout)
-
-
-def sign_out_button() -> None:
-    if access.is_shared():
-        st.button("Sign out", on_click=st.logout)

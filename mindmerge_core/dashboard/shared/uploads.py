@@ -10,7 +10,7 @@ from streamlit.typing import UploadedFile
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.reading import SUFFIXES, parse_cohort
 from mindmerge_core.cohort.workbooks import WORKBOOKS, sheet_names
-from mindmerge_core.dashboard.server import access
+from mindmerge_core.dashboard.server import access, streamlit_internals
 from mindmerge_core.dashboard.shared import controls
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.state.upload import Upload
@@ -36,6 +36,7 @@ def upload_file(label: str, suffixes: Sequence[str], key: str) -> Upload | None:
     def store(file: UploadedFile | None) -> None:
         if isinstance(file, UploadedFile):
             uploads[key] = Upload(file.name, file.getvalue(), file.file_id)
+            streamlit_internals.forget_upload(file.file_id)
 
     def show_widget(widget_key: str, _is_new: bool) -> None:
         st.file_uploader(label, suffixes, key=widget_key)

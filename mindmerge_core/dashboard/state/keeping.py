@@ -22,6 +22,7 @@ DELETED = "The study that was open here has been deleted."
 
 tabs: list[Tab] = []
 left: list[Work] = []  # the work that its tab has left while a job was running
+ended_sessions: list[str] = []  # those that nobody will come back to, for the housekeeping to close
 _lock = threading.Lock()
 
 
@@ -41,6 +42,8 @@ def attach(owner: str) -> Tab:
     with _lock:
         tab = tab or _closed_tab(owner, browser)
         if tab:
+            if tab.session != session:
+                _end_session(tab)
             tab.session = session
             tab.closed_at = None
     if tab is None:
@@ -56,19 +59,24 @@ def attach(owner: str) -> Tab:
     return tab
 
 
-def part_with(tab: Tab, is_forgotten: bool) -> str:
-    """Let a closed tab's work leave memory, or only what its pages showed. It returns the tab's session."""
+def part_with(tab: Tab, is_forgotten: bool) -> None:
+    """Let a closed tab's work leave memory, or only its session and what its pages showed."""
     with _lock:
         # A refresh may have just taken it over.
         if tab.closed_at is None:
-            return ""
+            return
         if is_forgotten:
             tabs.remove(tab)
         tab.work.pages = PageState()
         tab.work.cache = Cache()
-        session = tab.session
-        tab.session = ""
-        return session
+        tab.work.links.clear()
+        _end_session(tab)
+
+
+def _end_session(tab: Tab) -> None:
+    if tab.session:
+        ended_sessions.append(tab.session)
+    tab.session = ""
 
 
 def start(current: Work, study: Study) -> Work:

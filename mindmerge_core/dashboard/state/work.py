@@ -1,10 +1,12 @@
 """A study in use. Nothing here is shared between users but the built-in examples."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from threading import RLock
 from uuid import uuid4
 
 from mindmerge_core.dashboard.server import job_queue
+from mindmerge_core.dashboard.server.downloads import Link
 from mindmerge_core.dashboard.state.cache import Cache
 from mindmerge_core.dashboard.state.job import Job
 from mindmerge_core.dashboard.state.page_state import PageState
@@ -37,6 +39,7 @@ class Work:
     job_notes: dict[str, str] = field(default_factory=dict)  # job -> why it gave no result
     pages: PageState = field(default_factory=PageState)
     cache: Cache = field(default_factory=Cache)
+    links: dict[Hashable, Link] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid4().hex)
 
     @property
@@ -61,5 +64,6 @@ class Work:
     def drop(self) -> None:
         """For work that is given up. Whatever still acts on it, it is never saved again."""
         self.store = None
+        self.links.clear()
         for name in list(self.jobs):
             self.stop_job(name)
