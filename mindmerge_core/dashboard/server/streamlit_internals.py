@@ -98,9 +98,13 @@ def is_session_open(session: str) -> bool:
 def close_session(session: str) -> None:
     """On the event loop. By itself, Streamlit keeps a closed tab's state until another one closes."""
     runtime = get_instance()
-    if not runtime.is_active_session(session):
+    if runtime.is_active_session(session):
+        return
+    if closed := runtime._session_mgr.get_session_info(session):
         runtime.close_session(session)
-        runtime.uploaded_file_mgr.remove_session_files(session)
+        # The runtime's loop still refers to the last session that it served.
+        closed.session.session_state.clear()
+    runtime.uploaded_file_mgr.remove_session_files(session)
 
 
 def forget_upload(file_id: str) -> None:

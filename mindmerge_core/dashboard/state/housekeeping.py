@@ -32,6 +32,8 @@ _ROUND_SECONDS = 2
 @asynccontextmanager
 async def running() -> AsyncIterator[None]:
     """For the server's lifetime."""
+    # Arrow's own allocator keeps the memory of threads that have ended, and every run of a page is one.
+    pa.set_memory_pool(pa.system_memory_pool())
     rounds = asyncio.create_task(_rounds())
     try:
         with nullcontext() if access.is_demo() else scratch_folder(home() / "scratch"):
@@ -129,6 +131,6 @@ def _n_bytes(current: Work) -> int:
 
 
 def return_memory() -> None:
-    """Sessions hold their work in cycles, and Arrow keeps what it has freed."""
+    """Sessions hold their work in cycles, and the allocator keeps what has been freed."""
     gc.collect()
-    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
