@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import httpx
@@ -19,6 +20,12 @@ ISSUER = "https://login.example.org"
 HOSPITAL = "0a1b2c3d-0000-1111-2222-333344445555"
 PERSONAL = "9188040d-6c67-4c5b-b112-36a304b66dad"
 entra = "https://login.microsoftonline.com/{}/v2.0".format
+
+
+def run(coroutine):
+    """In a thread, since after a browser test Playwright's event loop holds this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 @pytest.fixture(autouse=True)
@@ -97,7 +104,7 @@ def test_a_sign_in_ends_after_twelve_hours_and_its_file_goes(monkeypatch):
 
 def test_a_redirect_uri_outside_the_base_path_is_named_as_the_problem(secrets, caplog):
     secrets["auth"]["redirect_uri"] = "https://ward.example/oauth2callback"
-    response = asyncio.run(provider.sign_in(Request(request("/mm/auth/login"))))
+    response = run(provider.sign_in(Request(request("/mm/auth/login"))))
     assert response.headers["location"] == "/mm/?problem=misplaced"
     assert "must be /mm/oauth2callback" in caplog.text
 
@@ -114,7 +121,7 @@ def test_a_redirect_uri_outside_the_base_path_is_named_as_the_problem(secrets, c
 @pytest.mark.parametrize("step", [provider.sign_in, provider.finish_sign_in])
 def test_a_provider_that_is_down_is_told_from_other_failures(monkeypatch, step, error, problem):
     monkeypatch.setattr(streamlit_internals, "provider_client", Mock(side_effect=error))
-    response = asyncio.run(step(Request(request() | {"query_string": b"code=1"})))
+    response = run(step(Request(request() | {"query_string": b"code=1"})))
     assert response.headers["location"] == f"/mm/?problem={problem}"
 
 
@@ -212,6 +219,6 @@ def test_nothing_crosses_a_tabs_socket_once_its_access_has_ended(secrets, ending
         heard.append((await receive()).get("bytes"))
 
     scope = request("/mm/_stcore/stream", cookies) | {"type": "websocket", "subprotocols": ["streamlit"]}
-    asyncio.run(asyncio.wait_for(Guard(streamlit)(scope, from_tab.get, to_tab), 30))
+    run(asyncio.wait_for(Guard(streamlit)(scope, from_tab.get, to_tab), 30))
     assert heard == [before, None]
     assert shown == [None, before, streamlit_internals.RELOAD]

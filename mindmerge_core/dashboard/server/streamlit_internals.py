@@ -114,7 +114,7 @@ def forget_upload(file_id: str) -> None:
         files.remove_file(context.session_id, file_id)
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=24 * 3600)
 def rerun_on_reconnecting() -> None:
     """Only a page with a timer is run when its connection returns.
 
