@@ -7,10 +7,12 @@ import numpy as np
 
 from mindmerge_core.measures import prediction
 from mindmerge_core.measures.estimate import Estimate, Measure, flattened
+from mindmerge_core.measures.hosmer_lemeshow import held_out_test
 
 CURVE_POINTS = 101
 BOOTSTRAPS = 50
 FEWEST_IN_SUBGROUP = 10
+SITE = "Site"  # the variable of the subgroups that are sites
 Curve = list[list[float]]  # x, y, and for calibration the interval of y
 
 
@@ -63,7 +65,7 @@ def performance(held: HeldOut, risks: np.ndarray, flagged: np.ndarray, our_risks
     ours = prediction.auc(events, our_risks)
     return Performance(
         measures=measures,
-        hosmer_lemeshow=prediction.hosmer_lemeshow(events, risks),
+        hosmer_lemeshow=held_out_test(events, risks, patients, held.fold),
         lead=Measure(theirs.value - ours.value, theirs.influence - ours.influence).estimate(patients),
         repeats=[float(prediction.auc(events[rows], risks[rows]).value) for rows in _repeats(held)],
         curves=_curves(events, risks, patients),

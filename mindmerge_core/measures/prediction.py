@@ -68,21 +68,30 @@ def log_odds(risks: np.ndarray) -> np.ndarray:
     return logit(risks.clip(_SMALLEST_RISK, 1 - _SMALLEST_RISK))
 
 
-def logistic_fit(events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Measure]:
-    """The maximum-likelihood coefficient of each of `design[term, row]`. NaN if there is no single best."""
+def logistic_fit(
+    events: np.ndarray, design: np.ndarray, offset: np.ndarray | float = 0.0, prior: np.ndarray | None = None
+) -> list[Measure]:
+    """The most probable coefficient of each of `design[term, row]`. NaN if there is no single best.
+
+    `prior` is the precision of a Gaussian prior around 0.
+    """
     weights = np.zeros(len(design))
+    precision = np.zeros((len(design), len(design))) if prior is None else prior
     signs = np.where(events, 1.0, -1.0)
+
+    def fit(trial: np.ndarray) -> float:
+        return log_expit(signs * (trial @ design + offset)).sum() - trial @ precision @ trial / 2
+
     for _ in range(60):
-        odds = weights @ design + offset
-        fitted = expit(odds)
-        information = design * (fitted * (1 - fitted)) @ design.T
+        fitted = expit(weights @ design + offset)
+        information = design * (fitted * (1 - fitted)) @ design.T + precision
         if np.linalg.cond(information) > 1e12:
             break
         influence = np.linalg.solve(information, design * (events - fitted))
-        step = influence.sum(axis=1)
+        step = influence.sum(axis=1) - np.linalg.solve(information, precision @ weights)
         if np.abs(step).max() < 1e-8:
             return [Measure(*pair) for pair in zip(weights, influence, strict=True)]
-        while log_expit(signs * (odds + step @ design)).sum() < log_expit(signs * odds).sum() - 1e-9:
+        while fit(weights + step) < fit(weights) - 1e-9:
             step /= 2
         weights += step
     return [Measure(np.nan, np.zeros(len(events)))] * len(design)
@@ -105,18 +114,26 @@ class Deciles(NamedTuple):
     group: np.ndarray  # [row]
 
 
+def tenths(risks: np.ndarray) -> np.ndarray:
+    """Each risk's tenth, from 0 to 9. Equal risks stay together, so some tenths can be empty."""
+    return np.searchsorted(np.quantile(risks, np.arange(1, 10) / 10), risks)
+
+
 def deciles(events: np.ndarray, risks: np.ndarray) -> Deciles:
-    """Equal risks stay together, so there can be fewer than ten groups."""
-    limits = np.quantile(risks, np.arange(1, 10) / 10)
-    _, group = np.unique(np.searchsorted(limits, risks), return_inverse=True)
+    _, group = np.unique(tenths(risks), return_inverse=True)
     return Deciles(np.bincount(group), np.bincount(group, events), np.bincount(group, risks), group)
 
 
+def pearson_terms(events: np.ndarray, risks: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Each group's squared gap between observed and expected events, over its variance."""
+    expected = np.bincount(group, risks.clip(_SMALLEST_RISK, 1 - _SMALLEST_RISK))
+    return (np.bincount(group, events) - expected) ** 2 / (expected * (1 - expected / np.bincount(group)))
+
+
 def hosmer_lemeshow(events: np.ndarray, risks: np.ndarray) -> tuple[float, float]:
-    """χ² and p for held-out rows, which have as many degrees of freedom as groups."""
-    sizes, observed, expected, _ = deciles(events, risks.clip(_SMALLEST_RISK, 1 - _SMALLEST_RISK))
-    statistic = float(((observed - expected) ** 2 / (expected * (1 - expected / sizes))).sum())
-    return statistic, float(chdtrc(len(sizes), statistic))
+    """χ² and p for independent rows and one model that saw none of them."""
+    terms = pearson_terms(events, risks, deciles(events, risks).group)
+    return float(terms.sum()), float(chdtrc(len(terms), terms.sum()))
 
 
 def youden_threshold(events: np.ndarray, risks: np.ndarray) -> float:
