@@ -23,13 +23,11 @@ from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from mindmerge_core.evaluation.schemes import Unavailable
+from mindmerge_core.evaluation.schemes import MOST_SVM_ROWS, Unavailable
 from mindmerge_core.measures.prediction import youden_threshold
 from mindmerge_core.preparation.columns import numbers_by_row
 from mindmerge_core.variables.variable import Variable
 
-# A kernel SVM's time grows with the square of the rows, so it learns from a stratified sample of this many.
-MOST_SVM_ROWS = 5000
 # A network that is still improving after its last pass is used as it is.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
 

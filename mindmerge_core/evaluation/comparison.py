@@ -9,7 +9,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.evaluation.performance import HeldOut, performance, subgroups
+from mindmerge_core.evaluation.performance import SITE, HeldOut, performance, subgroups
+from mindmerge_core.evaluation.protocol import Protocol
 from mindmerge_core.evaluation.schemes import COMPARATORS, Unavailable
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.measures.prediction import youden_threshold
@@ -75,7 +76,12 @@ def predict_with(model: Model, recipe: Recipe, new: pd.DataFrame) -> Predictions
 
 
 def compare_models(
-    scheme: str, held: HeldOut, names: Sequence[str], predict: Callable[[str], Predictions], runner: Runner
+    scheme: str,
+    protocol: Protocol,
+    held: HeldOut,
+    names: Sequence[str],
+    predict: Callable[[str], Predictions],
+    runner: Runner,
 ) -> Validation:
     """The first name is the model being validated. The runner's progress gets each result as it comes."""
     validated, *others = dict.fromkeys(names)
@@ -87,6 +93,7 @@ def compare_models(
             n_events=int(held.events.sum()),
             models={validated: performance(held, ours.risks, ours.flagged, ours.risks)},
             subgroups=subgroups(held, ours.risks),
+            protocol=protocol,
         )
         for name in others:
             runner.progress.so_far = result
@@ -111,7 +118,7 @@ def subgroup_rows(plan: Plan, cohort: pd.DataFrame) -> dict[tuple[str, str], np.
     if column := site_column(cohort):
         sites = cohort[column].convert_dtypes()
         groups |= {
-            ("Site", str(site)): sites.eq(site).to_numpy(bool, na_value=False)
+            (SITE, str(site)): sites.eq(site).to_numpy(bool, na_value=False)
             for site in sorted(sites.value_counts().index[:MOST_SITES_SHOWN])
         }
     return groups

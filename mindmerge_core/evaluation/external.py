@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
@@ -18,16 +19,17 @@ from mindmerge_core.evaluation.comparison import (
 )
 from mindmerge_core.evaluation.folds import check_events, patient_numbers
 from mindmerge_core.evaluation.performance import HeldOut
+from mindmerge_core.evaluation.protocol import fold_size, note_protocol
 from mindmerge_core.evaluation.schemes import EXTERNAL, model_name
 from mindmerge_core.evaluation.shifts import describe_shift
 from mindmerge_core.evaluation.validation import Transfer, Validation
-from mindmerge_core.fitting.recalibration import recalibrated
 from mindmerge_core.measures.prediction import risk_measures
 from mindmerge_core.model.model import CAUSAL, Model
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.scoring import outcome_risks
 from mindmerge_core.preparation.alignment import align
 from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import copied_rows, patient_column, site_column
 from mindmerge_core.runtime.runner import Runner
@@ -51,6 +53,9 @@ def validate_external(
         fold=np.zeros(len(events), int),
         subgroups=subgroup_rows(plan, there.table),
     )
+    here = recipe.cohort.table[plan.rows]
+    sizes = [fold_size(plan.events(here), events)]
+    protocol = note_protocol(plan, there.table, held.patients, np.arange(len(events)), sizes)
 
     def predict(name: str) -> Predictions:
         runner.progress.begin(f"Applying {model_name(name)}")
@@ -58,12 +63,12 @@ def validate_external(
             return predict_with(model, recipe, there.table)
         return learn_and_predict(name, recipe, there.table, runner.quietly())
 
-    result = compare_models(EXTERNAL, held, [recipe.settings.method, *compare], predict, runner)
+    result = compare_models(EXTERNAL, protocol, held, [recipe.settings.method, *compare], predict, runner)
     runner.progress.so_far = result
     updated = None
     measures = {}
     try:
-        updated = _recalibrated_model(model, there, events)
+        updated = _recalibrated_model(model, there, recipe.settings.seed)
         measures = risk_measures(events, outcome_risks(updated.network, there.table), held.patients)
     except InputError as error:
         notes.append(str(error))
@@ -72,7 +77,6 @@ def validate_external(
         arcs = _recurrence(model, _learned_afresh(recipe, there, runner))
     except InputError as error:
         notes.append(f"No graph could be learned there. {error}")
-    here = recipe.cohort.table[plan.rows]
     shifts = [describe_shift(variable, here, there.table) for variable in plan.variables]
     transfer = Transfer(name=other.name, shifts=shifts, notes=notes, arcs=arcs, recalibrated=measures)
     return replace(result, transfer=transfer), updated
@@ -131,14 +135,22 @@ def _without_known_patients(there: Cohort, recipe: Recipe, notes: list[str]) -> 
     return there.only(~is_known)
 
 
-def _recalibrated_model(model: Model, there: Cohort, events: np.ndarray) -> Model:
-    network = recalibrated(model.network, partial(outcome_risks, table=there.table), events)
+def _recalibrated_model(model: Model, there: Cohort, seed: int) -> Model:
+    # Imported here so that opening a page never waits for numba.
+    from mindmerge_core.fitting.recalibration import recalibrated
+
+    variables = model.network.variables
+    codes = encode(variables, there.table).codes
+    with threadpool_limits(1, "blas"):
+        network = recalibrated(model.network, codes, partial(outcome_risks, table=there.table), seed)
     assert network.outcome
     outcome = replace(network.outcome, population=f"the patients of {there.name} (recalibrated)")
     note = (
-        f"Recalibrated to {len(events):,} patients of {there.name}. "
-        f"Its other tables are still those of {model.title}."
+        f"Recalibrated to {len(there.table):,} patients of {there.name}, which moved the tables as far as "
+        f"those patients support. The graph and the bands are still those of {model.title}."
     )
+    if absent := [variable.label for variable, row in zip(variables, codes, strict=True) if (row < 0).all()]:
+        note += f" Not measured there, so their tables are unchanged: {', '.join(absent)}."
     return replace(
         model,
         network=replace(network, outcome=outcome),

@@ -16,6 +16,7 @@ from mindmerge_core.evaluation.comparison import (
 )
 from mindmerge_core.evaluation.folds import Fold, make_folds, patient_numbers
 from mindmerge_core.evaluation.performance import HeldOut
+from mindmerge_core.evaluation.protocol import fold_size, note_protocol
 from mindmerge_core.evaluation.schemes import SCHEMES, model_name
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.recipe import Recipe
@@ -36,9 +37,12 @@ def validate(recipe: Recipe, scheme: str, compare: Sequence[str], runner: Runner
         choices = replace(choices, exclude=(*choices.exclude, site_column(cohort.table) or ""))
     in_folds = recipe.changed(cohort=cohort, choices=choices)
     tested = np.concatenate([np.flatnonzero(fold.testing) for fold in folds])
+    patients = patient_numbers(cohort.table)
+    sizes = [fold_size(events[fold.training], events[fold.testing]) for fold in folds]
+    protocol = note_protocol(plan, cohort.table, patients, tested, sizes)
     held = HeldOut(
         events=events[tested],
-        patients=patient_numbers(cohort.table)[tested],
+        patients=patients[tested],
         fold=np.repeat(np.arange(len(folds)), [fold.testing.sum() for fold in folds]),
         subgroups=subgroup_rows(plan, cohort.table.iloc[tested]),
     )
@@ -51,7 +55,7 @@ def validate(recipe: Recipe, scheme: str, compare: Sequence[str], runner: Runner
             flagged=np.concatenate([predictions.flagged for predictions in by_fold]),
         )
 
-    return compare_models(scheme, held, [recipe.settings.method, *compare], predict, runner)
+    return compare_models(scheme, protocol, held, [recipe.settings.method, *compare], predict, runner)
 
 
 def _predict_fold(name: str, recipe: Recipe, runner: Runner, fold: Fold) -> Predictions:

@@ -19,6 +19,8 @@ COMPARATORS = {
     "svm": "SVM",
     "c50": "C5.0 (c50py)",
 }
+# A kernel SVM's time grows with the square of the rows, so it learns from a stratified sample of this many.
+MOST_SVM_ROWS = 5000
 
 
 class Unavailable(InputError):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mindmerge_core.evaluation.performance import Performance, Subgroup
+from mindmerge_core.evaluation.protocol import Protocol
 from mindmerge_core.evaluation.schemes import EXTERNAL, SCHEMES
 from mindmerge_core.measures.estimate import Estimate, flattened
 from mindmerge_core.measures.ranking import scott_knott_ranks
@@ -32,12 +33,17 @@ class Validation:
     subgroups: list[Subgroup]
     transfer: Transfer | None = None
     unavailable: dict[str, str] = field(default_factory=dict)  # comparator -> why it did not run
+    protocol: Protocol | None = None  # None if it was stored by a release that noted none
 
     @property
     def description(self) -> str:
         if self.transfer:
             return f"the frozen model on {self.transfer.name}"
         return SCHEMES.get(self.scheme, EXTERNAL)
+
+    @property
+    def pools_folds(self) -> bool:
+        return self.scheme in ("cv", "sites")
 
     @property
     def validated_name(self) -> str:
@@ -47,6 +53,11 @@ class Validation:
     def measures(self) -> dict[str, Estimate]:
         """Those of the model being validated."""
         return self.models[self.validated_name].measures
+
+    @property
+    def comparators(self) -> list[str]:
+        """The other models that ran."""
+        return list(self.models)[1:]
 
     @property
     def ranks(self) -> dict[str, int]:

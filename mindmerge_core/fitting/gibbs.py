@@ -38,6 +38,12 @@ def make_layout(parents: Sequence[Sequence[int]], arity: np.ndarray) -> Layout:
     )
 
 
+def split_tables(layout: Layout, flat: np.ndarray, like: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """A flat array as a table for each variable, shaped as in `like`."""
+    parts = np.split(flat, layout.starts[1:-1])
+    return [part.reshape(table.shape) for part, table in zip(parts, like, strict=True)]
+
+
 @compiled
 def sweep(
     layout: Layout, tables: np.ndarray, codes: np.ndarray, blank: np.ndarray, draws: np.ndarray

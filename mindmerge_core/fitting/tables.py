@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mindmerge_core.fitting.counts import count_family, smooth
-from mindmerge_core.fitting.gibbs import make_layout, sweep
+from mindmerge_core.fitting.gibbs import make_layout, split_tables, sweep
 from mindmerge_core.fitting.outcome_fitter import OutcomeFitter
 from mindmerge_core.fitting.training import Training
 from mindmerge_core.network.network import Network
@@ -54,17 +54,12 @@ def _expected_counts(
     ]
     if not blank.any():
         return counts, training.copies
-    shapes = [table.shape for table in counts]
     layout = make_layout(parents, arity)
     chains = training.copies.transpose(0, 2, 1).copy()
     n_blanks = int(blank.sum())
     randoms = [np.random.default_rng([seed, chain]) for chain in range(len(chains))]
     total = np.zeros(layout.starts[-1])
     kept = []
-
-    def by_family(flat: np.ndarray) -> list[np.ndarray]:
-        parts = np.split(flat, layout.starts[1:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
     def redraw(tables: np.ndarray, chain: int) -> np.ndarray:
         return sweep(layout, tables, chains[chain], blank, randoms[chain].random(n_blanks))
@@ -78,9 +73,10 @@ def _expected_counts(
         flat_tables = np.concatenate([table.ravel() for table in tables])
         by_chain = runner.quietly().map("", partial(redraw, flat_tables), range(len(chains)))
         flat_counts = np.mean(by_chain, axis=0)
-        counts = by_family(flat_counts)
+        counts = split_tables(layout, flat_counts, counts)
         if number >= BURN_IN:
             total += flat_counts
             if fitter and (SWEEPS - 1 - number) % THINNING == 0:
                 kept.append(chains.transpose(0, 2, 1).copy())
-    return by_family(total / (SWEEPS - BURN_IN)), np.concatenate(kept or [training.copies])
+    expected = split_tables(layout, total / (SWEEPS - BURN_IN), counts)
+    return expected, np.concatenate(kept or [training.copies])

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from mindmerge_core.evaluation.performance import Performance, Subgroup
+from mindmerge_core.evaluation.protocol import FoldSize, Protocol
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.formats.recipe_file import frozen
 from mindmerge_core.measures.estimate import Estimate
@@ -19,6 +20,7 @@ def parse_validation(content: bytes) -> Validation:
     stored["models"] = {name: _performance(entry) for name, entry in stored["models"].items()}
     stored["subgroups"] = [_subgroup(entry) for entry in stored["subgroups"]]
     stored["transfer"] = _transfer(stored["transfer"]) if stored["transfer"] else None
+    stored["protocol"] = _protocol(stored["protocol"]) if stored.get("protocol") else None
     return Validation(**stored)
 
 
@@ -38,6 +40,10 @@ def _subgroup(entry: dict[str, Any]) -> Subgroup:
 
 def _transfer(entry: dict[str, Any]) -> Transfer:
     return replace(Transfer(**entry), recalibrated=_estimates(entry["recalibrated"]))
+
+
+def _protocol(entry: dict[str, Any]) -> Protocol:
+    return replace(Protocol(**entry), folds=[FoldSize(*sizes) for sizes in entry["folds"]])
 
 
 def _estimates(entry: dict[str, list[float]]) -> dict[str, Estimate]:
