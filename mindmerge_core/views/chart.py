@@ -152,7 +152,7 @@ def _ticks(span: tuple[float, float]) -> list[float]:
 
 
 def calibration_chart(curves: Mapping[str, Sequence[Sequence[float]]]) -> Chart:
-    """Each curve is its deciles' mean risk, their observed share, and its interval, drawn for the first."""
+    """Each curve is its groups' mean risk, their observed share, and its interval, drawn for the first."""
     lines = []
     for style, (name, (x, y, low, high)) in enumerate(curves.items()):
         lines.append(Line(name, x, y, style, low=low, high=high) if style == 0 else Line(name, x, y, style))
@@ -161,7 +161,6 @@ def calibration_chart(curves: Mapping[str, Sequence[Sequence[float]]]) -> Chart:
     if len(lines) > 1:
         top *= 1.3
     span = (0, min(1.0, top))
+    across = "Predicted risk, by tenths" if len(first.x) == 10 else "Predicted risk, in groups"
     lines.append(Line("Perfect", (0, 1), (0, 1), None))
-    return Chart(
-        "Calibration", ("Predicted risk, by tenths", "Observed share"), lines, x_range=span, y_range=span
-    )
+    return Chart("Calibration", (across, "Observed share"), lines, x_range=span, y_range=span)

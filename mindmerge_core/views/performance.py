@@ -1,8 +1,11 @@
 """A validation as text, tables and charts, for the page, the report and the command line."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
+from mindmerge_core.evaluation.performance import SITE, Subgroup
 from mindmerge_core.evaluation.schemes import model_name
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.measures.estimate import Estimate
@@ -23,9 +26,27 @@ MEASURES = {
 READING = (
     "Brackets hold 95% intervals. Recall and precision are at the Youden threshold, which was set on the "
     "learning rows. A calibrated model has slope 1 and intercept 0. "
-    "A high Hosmer–Lemeshow p means no evidence "
-    "of miscalibration. Models of one Scott-Knott ESD rank differ negligibly in AUC."
+    "A high Hosmer–Lemeshow p means no evidence of miscalibration."
 )
+APPARENT = "The recalibrated model is measured on the patients that it was fitted to, which flatters it."
+
+
+def reading(result: Validation) -> str:
+    """How to read its table of measures."""
+    sentences = [READING]
+    if result.comparators:
+        sentences.append("Models of one Scott-Knott ESD rank differ negligibly in AUC.")
+    if not _has_valid_p(result):
+        sentences.append("The release that stored this result did not allow for the folds in that p.")
+    elif result.protocol is None:
+        sentences.append(
+            "The release that stored this result took each row for a different patient in that p."
+        )
+    return " ".join(sentences)
+
+
+def _has_valid_p(result: Validation) -> bool:
+    return result.protocol is not None or not result.pools_folds
 
 
 def shown(measures: dict[str, Estimate], *names: str) -> dict[str, str]:
@@ -37,18 +58,20 @@ def shown(measures: dict[str, Estimate], *names: str) -> dict[str, str]:
     return cells
 
 
-def verdict(result: Validation) -> list[str]:
-    """In words, and plainly where the model loses."""
+def verdict(result: Validation, description: str = "") -> list[str]:
+    """In words, and plainly where the model loses. `description` replaces the result's own."""
     auc = result.measures["auc"]
     slope = result.measures["calibration_slope"]
     intercept = result.measures["calibration_intercept"]
     lines = [
-        f"By {result.description} ({result.n_patients:,} patients tested, "
+        f"By {description or result.description} ({_tested(result)} tested, "
         f"{result.n_events:,} with the outcome), "
         f"{model_name(result.validated_name)} has an AUC of {estimate(auc, 3)} and a calibration slope of "
         f"{estimate(slope, 2)}."
     ]
-    if auc.low <= 0.5:
+    if auc.high < 0.5:
+        lines.append("It does worse than chance.")
+    elif auc.low <= 0.5:
         lines.append("It can't be told from chance.")
     if slope.high < 1:
         lines.append("Its risks are too extreme.")
@@ -59,6 +82,12 @@ def verdict(result: Validation) -> list[str]:
     if intercept.high < 0:
         lines.append("Its risks are too high on the whole.")
     return [*lines, *_comparisons(result), *not_run(result)]
+
+
+def _tested(result: Validation) -> str:
+    if result.protocol and result.protocol.n_distinct_tested < result.n_patients:
+        return f"{result.n_patients:,} rows of {result.protocol.n_distinct_tested:,} patients"
+    return f"{result.n_patients:,} patients"
 
 
 def _comparisons(result: Validation) -> list[str]:
@@ -99,10 +128,11 @@ def measures_table(result: Validation) -> pd.DataFrame:
                 "Model": model_name(name),
                 "Rank": ranks[name],
                 **shown(measured.measures),
-                "Hosmer–Lemeshow p": p_value(p),
+                "Hosmer–Lemeshow p": p_value(p) if _has_valid_p(result) else "validate again",
             }
         )
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    return table if result.comparators else table.drop(columns="Rank")
 
 
 def forest_plot(result: Validation) -> Html:
@@ -149,7 +179,11 @@ def charts(result: Validation) -> list[Chart]:
     ]
 
 
-def subgroup_table(result: Validation) -> pd.DataFrame:
+def site_subgroups(result: Validation) -> list[Subgroup]:
+    return [each for each in result.subgroups if each.variable == SITE]
+
+
+def subgroup_table(result: Validation, only: Sequence[Subgroup] | None = None) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Group": f"{each.variable}: {each.group}",
@@ -158,7 +192,7 @@ def subgroup_table(result: Validation) -> pd.DataFrame:
             "Mean risk": f"{each.mean_risk:.1%}",
             **shown(each.measures, "auc", "calibration_slope", "calibration_intercept"),
         }
-        for each in result.subgroups
+        for each in (result.subgroups if only is None else only)
     )
 
 
@@ -170,10 +204,25 @@ def recalibration_table(result: Validation, transfer: Transfer) -> pd.DataFrame:
     )
 
 
+def recalibration_method(result: Validation) -> str:
+    assert result.transfer
+    start = f"Recalibration to {result.transfer.name} shifted and scaled the outcome's log odds"
+    if result.protocol is None:
+        return (
+            f"{start}. It left the other tables alone, so validate again before using it with few findings."
+        )
+    return (
+        f"{start}, and moved each finding's effect as far as the patients there support. It fitted the other "
+        "tables to how common the findings are there. The graph and the bands were kept."
+    )
+
+
 def recurrence_summary(transfer: Transfer) -> str:
     verdicts = pd.Series([arc["Learned afresh"] for arc in transfer.arcs], dtype="str")
     recurring = verdicts.str.startswith("recurs").sum()
     missed = verdicts.eq("not found there").sum()
+    if not recurring + missed:
+        return "None of the model's links could be looked for in a graph learned afresh there."
     return (
         f"{recurring} of the {recurring + missed} links that could be looked for recur in a graph learned "
         "afresh there."

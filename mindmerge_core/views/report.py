@@ -1,248 +1,157 @@
-"""The validation report: one page that needs no other file, in the order of TRIPOD+AI."""
+"""The validation report: one page that needs no other file, by the items of TRIPOD+AI.
 
-import platform
+The checklist is that of Collins et al., BMJ 2024 (doi:10.1136/bmj-2023-078378).
+"""
+
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
-from importlib.metadata import PackageNotFoundError, version
+from typing import NamedTuple
 
-import pandas as pd
-
-from mindmerge_core.discovery.method_names import CYCLE_BREAKER_NAMES, method_name
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.recipe import Recipe
-from mindmerge_core.preparation.description import baseline_table
-from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.variables.catalogue import concepts
-from mindmerge_core.variables.variable import Variable
-from mindmerge_core.views import performance, wording
+from mindmerge_core.views import report_data as data
+from mindmerge_core.views import report_learning as learning
+from mindmerge_core.views import report_results as findings
+from mindmerge_core.views import report_testing as testing
+from mindmerge_core.views import wording
 from mindmerge_core.views.cohort_html import flow_diagram
-from mindmerge_core.views.exports import export
-from mindmerge_core.views.html import (
-    NOTHING,
-    Html,
-    bullets,
-    element,
-    html_table,
-    join,
-    standalone_page,
-    tag,
-    unescaped,
-)
-from mindmerge_core.views.tables import node_table, selection_table
+from mindmerge_core.views.html import NOTHING, Html, join, standalone_page, tag
+from mindmerge_core.views.report_subject import Subject
 
-_PACKAGES = (
-    "mindmerge",
-    "numpy",
-    "scipy",
-    "pandas",
-    "numba",
-    "scikit-learn",
-    "c50py",
-    "xgboost",
-    "xgboost-cpu",
-)
-_SOURCES = {"msd": "MSD Manual", "paper": "Zhang et al. 2024", "customary": "customary range"}
-_LIMITS = (
-    "The arcs come from observational data. "
-    "They are causal only if no common cause is missing from the network.",
-    "Measurements are banded, so values within a band get the same risk.",
-    "Blanks are taken to be missing at random. "
-    "The network does not use the fact that a test was not ordered; the comparators can.",
-    "The intervals take the fitted models as given, and leave out the variation of learning them again.",
-)
+
+class Item(NamedTuple):
+    number: str
+    title: str
+    content: Html = NOTHING
+    for_author: str = ""  # what only the author knows
 
 
 def report(recipe: Recipe, model: Model, results: Sequence[Validation]) -> str:
-    sections = {
-        "Summary": _summary(results),
-        "Source of data and patient flow": _source(recipe),
-        "Baseline characteristics": _baseline(recipe),
-        "Outcome, predictors and bands": _definitions(recipe, model),
-        "Missing data": _missing_data(model),
-        "Methods and settings": _methods(recipe, model),
-        "The model": _graph(model) + _main_effects(model),
-        "Performance": join(map(_performance, results)) + tag("p", "mm-quiet", performance.READING),
-        "Subgroups": _subgroups(results),
-        "Limits": _limits(results),
-        "Open science": _blank(
-            "ethical approval, funding, conflicts of interest, protocol, registration, "
-            "access to data and code, and patients' involvement"
-        ),
-    }
+    """`model` was learned from `recipe`, and `results` are its validations, the oldest first."""
+    subject = Subject(recipe, model, results)
     heading = f"A Bayesian network for {model.describe_target().label}: development and validation"
     about = [f"{model.title}, {date.today():%d %B %Y}.", model.credit, wording.DISCLAIMER]
-    parts = [tag("h1", "", heading), tag("p", "mm-quiet", " ".join(filter(None, about)))]
-    for number, (title, content) in enumerate(sections.items(), start=1):
-        parts += [tag("h2", "", f"{number}. {title}"), content]
+    parts = [
+        tag("h1", "", heading),
+        tag("p", "mm-quiet", " ".join(filter(None, about))),
+        tag("p", "mm-quiet", "The numbers are the items of the TRIPOD+AI checklist."),
+    ]
+    sections = {
+        "Title and abstract": _opening(subject),
+        "Introduction": _INTRODUCTION,
+        "Methods": [*_data(subject), *_analysis(subject)],
+        "Open science": _OPEN_SCIENCE,
+        "Patient and public involvement": [
+            Item("19", "Involvement", for_author="who took part, or that none did")
+        ],
+        "Results": _results(subject),
+        "Discussion": _discussion(subject),
+    }
+    for title, items in sections.items():
+        parts += [tag("h2", "", title), *map(_shown, items)]
     return standalone_page(heading, join(parts))
 
 
-def _blank(what: str) -> Html:
-    return tag("p", "mm-blank", f"[For the author to complete: {what}.]")
+def _shown(item: Item) -> Html:
+    blank = f"[For the author to complete: {item.for_author}.]" if item.for_author else ""
+    return tag("h3", "", f"{item.number}. {item.title}") + item.content + tag("p", "mm-blank", blank)
 
 
-def _summary(results: Sequence[Validation]) -> Html:
-    lines = [line for result in results for line in performance.verdict(result)]
-    return bullets(lines) + _blank("the clinical context, the objective and the intended use")
-
-
-def _source(recipe: Recipe) -> Html:
-    blank = _blank("the setting, the dates, who was eligible, and why the sample is this size")
-    return flow_diagram(recipe) + blank
-
-
-def _baseline(recipe: Recipe) -> Html:
-    table = html_table(baseline_table(recipe.cohort.table, recipe.plan))
-    return table + tag("p", "mm-quiet", "Median (quartiles), or count (share of those known).")
-
-
-def _definitions(recipe: Recipe, model: Model) -> Html:
-    outcome = model.describe_target()
-    definition = (
-        f"{wording.outcome_heading(outcome)}: {outcome.name} = {outcome.event}. "
-        f"{wording.outcome_population(outcome)}."
-    )
-    rows = [
-        {
-            "Variable": variable.label,
-            "Column": variable.name,
-            "Unit": variable.bands.unit if variable.bands else "",
-            "States": "; ".join(variable.states),
-            "Limits from": _source_of_limits(variable, recipe.plan),
-        }
-        for variable in model.network.variables
+def _opening(subject: Subject) -> list[Item]:
+    return [
+        Item("1", "Title", for_author="add the target population to the title above"),
+        Item("2", "Abstract", findings.summary(subject), "the background, the aim and the conclusion"),
     ]
-    blank = _blank(
-        "how and when the outcome and the predictors were measured, and whether assessors were blinded"
-    )
-    return tag("p", "", definition) + html_table(pd.DataFrame(rows)) + blank
 
 
-def _source_of_limits(variable: Variable, plan: Plan) -> str:
-    if variable.name in plan.own_limits:
-        return "the author"
-    planned = plan.variable(variable.name)
-    if planned.bands is None:
-        return ""
-    concept = concepts().get(variable.concept or "")
-    is_clinical = any(planned.bands.levels) or planned.bands.whole_numbers
-    source = _SOURCES[concept.source] if concept and is_clinical else "thirds of the cohort"
-    return source if variable == planned else f"{source}, and cuts from the outcome"
+_INTRODUCTION = [
+    Item("3a", "Context", for_author="the clinical problem, and the models that exist for it"),
+    Item("3b", "Intended use", for_author="for which patients, by whom, and at which point of care"),
+    Item("3c", "Inequalities", for_author="known differences in health between groups of people"),
+    Item("4", "Objectives", for_author="what the study set out to develop and to test"),
+]
 
 
-def _missing_data(model: Model) -> Html:
-    method = (
-        "The baseline table gives each variable's share of blanks. For learning, blanks were filled five "
-        "times by chained equations with predictive mean matching. In prediction they are summed out. "
-        "A blank outcome was never imputed."
-    )
-    return tag("p", "", method) + bullets(model.notes)
-
-
-def _methods(recipe: Recipe, model: Model) -> Html:
-    settings = recipe.settings
-    knowledge = recipe.usable_knowledge
-    has_selected = bool(model.provenance and model.provenance.selection)
-    rows = {
-        "Method": method_name(settings.method),
-        "Resamples": settings.resamples if settings.is_resampled else "none",
-        "Threshold": settings.cutoff if settings.has_threshold else "none",
-        "Cycle breaker": CYCLE_BREAKER_NAMES[settings.cycle_breaker],
-        "λ₁ and λ₂": f"{settings.lambda1:g} and {settings.lambda2:g}",
-        "Variable selection": "chi-square, Boruta and random forest" if has_selected else "none",
-        "Pinned variables": ", ".join(sorted(recipe.plan.pinned)) or "none",
-        "Tiers": " before ".join(f"({', '.join(tier)})" for tier in knowledge.tiers) or "none",
-        "Forbidden arcs": "; ".join(map(" → ".join, knowledge.forbidden)) or "none",
-        "Required arcs": "; ".join(map(" → ".join, knowledge.required)) or "none",
-        "Parent limit": knowledge.max_parents or "none",
-        "Seed": settings.seed,
-        "Software": _software(),
-    }
-    method = (
-        "Bands, imputation, selection, graph, tables and the Youden threshold were learned without the "
-        "tested patients. Rows with one patient id stayed together. The comparators got the same folds and "
-        "the unbanded values; the SVM learned from at most 5,000 rows. Nothing leaves the outcome, and "
-        "nothing points into age, sex or race."
-    )
-    section = tag("p", "", method) + html_table(pd.DataFrame(rows.items(), columns=["Setting", "Value"]))
-    if has_selected:
-        section += html_table(selection_table(model))
-    return section
-
-
-def _software() -> str:
-    versions = [f"Python {platform.python_version()}"]
-    for package in _PACKAGES:
-        # A comparator's package may be absent, and XGBoost comes under one of two names.
-        with suppress(PackageNotFoundError):
-            versions.append(f"{package.removesuffix('-cpu')} {version(package)}")
-    return ", ".join(versions)
-
-
-def _graph(model: Model) -> Html:
-    drawing = export(model, ".svg").decode()
-    key = (
-        "A wider arc is more credible. A dashed one has an unsettled direction, "
-        "and a dotted one only predicts."
-    )
-    # Graphviz has escaped the labels.
-    svg = unescaped(drawing[drawing.index("<svg") :])
-    arcs = pd.DataFrame(
-        {
-            "From": model.arcs["source"].map(model.network.label),
-            "To": model.arcs["target"].map(model.network.label),
-            "Credibility": model.arcs["credibility"].round(2),
-            "Direction settled by": model.arcs["direction"],
-            "Role": model.arcs["role"],
-        }
-    )
-    return element("figure", svg, tag("figcaption", "mm-quiet", key), css="mm-drawing") + html_table(arcs)
-
-
-def _main_effects(model: Model) -> Html:
-    name = model.describe_target().name
-    logistic = model.network.nodes[name].logistic
-    if logistic is None:
-        return NOTHING
-    section = tag("h3", "", "The outcome's main effects") + html_table(node_table(model.network, name))
-    if logistic.has_interactions:
-        section += tag("p", "mm-quiet", "It has interactions too. The saved model holds them all.")
-    return section
-
-
-def _performance(result: Validation) -> Html:
-    parts = [
-        tag("h3", "", f"By {result.description}"),
-        performance.forest_plot(result),
-        html_table(performance.measures_table(result)),
-        element("div", *(chart.svg() for chart in performance.charts(result)), css="mm-figures"),
+def _data(subject: Subject) -> list[Item]:
+    return [
+        Item("5a", "Sources of data", data.sources(subject), "how they arose, and whom they represent"),
+        Item("5b", "Dates", for_author="when patients were enrolled, and when follow-up ended"),
+        Item("6a", "Setting", for_author="the kind of care, and the number and places of the centres"),
+        Item("6b", "Eligibility", data.population(subject), "who was included and who was not"),
+        Item(
+            "6c",
+            "Treatments",
+            data.treatments(subject),
+            "what patients received that could alter the outcome",
+        ),
+        Item("7", "Data preparation", data.preparation(subject), "any cleaning before the file was read"),
+        Item("8a", "Outcome", data.outcome(subject), "why it was chosen, and how and when it was assessed"),
+        Item("8b", "Assessors of the outcome", for_author="who they were, if it took judgement"),
+        Item("8c", "Blinding", for_author="whether they knew the predictors"),
+        Item("9a", "Choice of predictors", data.candidates(subject), "why these columns were collected"),
+        Item(
+            "9b", "Predictors", data.predictors(subject), "how and when they were measured, and any blinding"
+        ),
+        Item("9c", "Assessors of the predictors", for_author="who they were, if it took judgement"),
+        Item("10", "Sample size", data.sample_size(subject), "why it is this size, and why that is enough"),
+        Item("11", "Missing data", data.missing_data(subject)),
     ]
-    if transfer := result.transfer:
-        parts += [
-            tag("h3", "", f"How {transfer.name} differs"),
-            html_table(pd.DataFrame(transfer.shifts)),
-            bullets(transfer.notes),
-            html_table(performance.recalibration_table(result, transfer)),
-            tag("p", "", performance.recurrence_summary(transfer)),
-            html_table(pd.DataFrame(transfer.arcs)),
-        ]
-    return join(parts)
 
 
-def _subgroups(results: Sequence[Validation]) -> Html:
-    tables = [
-        tag("h3", "", f"By {result.description}") + html_table(performance.subgroup_table(result))
-        for result in results
-        if result.subgroups
+def _analysis(subject: Subject) -> list[Item]:
+    return [
+        Item("12a", "Use of the data", testing.partitions(subject)),
+        Item("12b", "Handling of predictors", learning.bands(subject)),
+        Item("12c", "Building the model", learning.steps(subject) + testing.comparators(subject)),
+        Item("12d", "Differences between sites", testing.sites(subject)),
+        Item("12e", "Measures", testing.measures(subject)),
+        Item("12f", "Updating", testing.updating(subject)),
+        Item("12g", "Calculation of the risks", testing.calculation(subject)),
+        Item("13", "Class imbalance", testing.imbalance(subject)),
+        Item("14", "Fairness", testing.fairness(subject)),
+        Item("15", "Output of the model", testing.output(subject)),
+        Item("16", "Learning data against testing data", testing.differences(subject)),
+        Item("17", "Ethical approval", for_author="who approved the study, and the consent or its waiver"),
     ]
-    return join(tables) if tables else tag("p", "", "The cohort has no sex, age or site to divide by.")
 
 
-def _limits(results: Sequence[Validation]) -> Html:
-    lines = list(_LIMITS)
-    if all(result.transfer is None for result in results):
-        lines.append("The model has not been tested at another hospital.")
-    blank = _blank("the interpretation, the fairness and usability of the model, and this study's own limits")
-    return bullets(lines) + blank
+_OPEN_SCIENCE = [
+    Item("18a", "Funding", for_author="who paid, and their part in the study"),
+    Item("18b", "Conflicts of interest", for_author="those of each author"),
+    Item("18c", "Protocol", for_author="where it is, or that there was none"),
+    Item("18d", "Registration", for_author="the register and the number, or that there is none"),
+    Item("18e", "Data sharing", for_author="how to get the data"),
+    Item("18f", "Code sharing", for_author="how to get the commands or the code that were run"),
+]
+
+
+def _results(subject: Subject) -> list[Item]:
+    return [
+        Item("20a", "Patient flow", flow_diagram(subject.recipe)),
+        Item("20b", "Characteristics", findings.baseline(subject)),
+        Item("20c", "Comparison of the cohorts", findings.shifts(subject)),
+        Item("21", "Numbers in each analysis", findings.numbers(subject)),
+        Item(
+            "22", "The model", findings.specification(subject), "where the saved model is, and on what terms"
+        ),
+        Item("23a", "Performance", findings.performances(subject)),
+        Item("23b", "Performance by site", findings.by_site(subject)),
+        Item("24", "The updated model", findings.updates(subject)),
+    ]
+
+
+def _discussion(subject: Subject) -> list[Item]:
+    return [
+        Item(
+            "25",
+            "Interpretation",
+            for_author="what the results mean beside earlier studies, and for fairness",
+        ),
+        Item("26", "Limits", findings.limits(subject), "this study's own limits"),
+        Item(
+            "27a", "Poor or missing inputs", for_author="how they are to be noticed and handled in practice"
+        ),
+        Item("27b", "Users", for_author="what they must enter, and what they need to know"),
+        Item("27c", "Next steps", for_author="what is to be studied before the model is used"),
+    ]

@@ -4,12 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mindmerge_core.model.model import Model
-from mindmerge_core.network.logistic import Logistic
-from mindmerge_core.network.network import Network
-from mindmerge_core.network.node import Node
 from mindmerge_core.preparation.plan import Plan
 from mindmerge_core.preparation.roles import id_column
-from mindmerge_core.variables.variable import Variable
 from mindmerge_core.views.kinds import KINDS
 
 MOST_TABLE_ROWS = 500
@@ -73,37 +69,6 @@ def column_roles(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
             "Implausible": [plan.implausible.get(name, 0) for name in cohort],
         }
     )
-
-
-def node_table(network: Network, name: str) -> pd.DataFrame:
-    """A plain table's first rows, or a logistic one's main effects as odds ratios against the first state."""
-    node = network.nodes[name]
-    parents = [network.variable(parent) for parent in node.parents]
-    return _main_effects(node.logistic, parents) if node.logistic else _first_rows(node, parents)
-
-
-def _main_effects(logistic: Logistic, parents: list[Variable]) -> pd.DataFrame:
-    shape = tuple(len(parent.states) for parent in parents)
-    blocks = dict(zip(logistic.terms, logistic.blocks(shape), strict=True))
-    rows = [("(intercept)", "", blocks[()].item(), np.nan)]
-    for axis, parent in enumerate(parents):
-        effects = blocks[(axis,)].ravel()
-        for state, effect in zip(parent.states, effects, strict=True):
-            rows.append((parent.label, state, effect, np.exp(effect - effects[0])))
-    return pd.DataFrame(rows, columns=["Parent", "State", "Coefficient", "Odds ratio"]).round(2)
-
-
-def _first_rows(node: Node, parents: list[Variable]) -> pd.DataFrame:
-    chances = node.table.reshape(-1, node.table.shape[-1])[:MOST_TABLE_ROWS]
-    states = np.unravel_index(np.arange(len(chances)), node.table.shape[:-1]) if parents else ()
-    columns = {
-        parent.label: np.array(parent.states)[codes] for parent, codes in zip(parents, states, strict=True)
-    }
-    for state, chance in zip(node.variable.states, chances.T, strict=True):
-        columns[f"P({state})"] = chance.round(3)
-    if node.counts is not None:
-        columns["Patients seen"] = node.counts.sum(axis=-1).ravel()[: len(chances)]
-    return pd.DataFrame(columns)
 
 
 def selection_table(model: Model) -> pd.DataFrame:

@@ -135,6 +135,8 @@ def test_another_hospitals_names_units_and_gaps_are_found_and_its_risks_recalibr
     assert outcome_risks(updated.network, there).mean() == pytest.approx(
         (there["aki"] == "yes").mean(), abs=0.01
     )
+    assert updated.risk().value == pytest.approx((there["aki"] == "yes").mean(), abs=0.001)
+    assert updated.notes[-1].endswith("their tables are unchanged: Asthma.")
     assert result.transfer.recalibrated["calibration_slope"].value == pytest.approx(1, abs=0.01)
     assert {"Arc": "X-ray → Acute kidney injury", "Learned afresh": "recurs"} in result.transfer.arcs
 
@@ -178,7 +180,7 @@ def test_validate_writes_json_a_report_and_a_model_that_carries_the_result(comma
     assert models["mindmerge"]["auc_low"] < auc
     assert MINDMerge.load(saved).model_.validated[0].auc == auc
     assert f"AUC {auc:.2f}" in command("risk", saved)[1]
-    assert len(re.findall("<h2", report)) == 11
+    assert len(re.findall("<h3", report)) == 52
     assert f"{auc:.3f}" in report
     assert "For the author to complete" in report
     assert "<script" not in report

@@ -17,7 +17,8 @@ from mindmerge_core.model.knowledge import Edit, edited
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.views import arcs, risk_html
 from mindmerge_core.views.html import tag
-from mindmerge_core.views.tables import MOST_TABLE_ROWS, node_table
+from mindmerge_core.views.node_tables import node_table
+from mindmerge_core.views.tables import MOST_TABLE_ROWS
 
 
 def node_details(
