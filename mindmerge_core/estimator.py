@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.frames import cohort_from_frame, raw_table, with_notes
+from mindmerge_core.cohort.frames import cohort_from_frame, patients_from_frame, with_notes
 from mindmerge_core.discovery.constraints import Arc
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.errors import InputError
@@ -37,10 +37,12 @@ from mindmerge_core.model.scoring import predictors_of, row_posteriors, score_pa
 from mindmerge_core.model.signature import Signature, implied_signature, written_classes
 from mindmerge_core.network.query import Findings, make_query
 from mindmerge_core.network.risk import Risk
-from mindmerge_core.preparation.alignment import align
+from mindmerge_core.preparation.alignment import finding_columns, match_columns
 from mindmerge_core.preparation.choices import Choices
+from mindmerge_core.preparation.roles import is_id_name
 from mindmerge_core.runtime.checks import as_dict, as_tuple, as_whole_number, check_choice
 from mindmerge_core.runtime.runner import Runner
+from mindmerge_core.variables.names import shortlist
 from mindmerge_core.variables.variable import UNREADABLE, Variable
 
 if TYPE_CHECKING:
@@ -278,7 +280,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         ----------
         see : dict, optional
             What was observed, by variable. A finding is a number, a bound such as ``">20"``, a state,
-            ``"low"``, ``"normal"``, ``"high"``, ``"abnormal"``, or a list of these. None is unknown.
+            ``"low"``, ``"normal"``, ``"high"``, ``"abnormal"``, or a list of these. None, or a blank such
+            as ``"n/a"``, is unknown.
         do : dict, optional
             What is brought about, by variable. Each must name one state.
         target : dict, optional
@@ -306,7 +309,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         ----------
         X : pandas.DataFrame or array-like of shape (n_patients, n_features_in_)
             A DataFrame is matched by its names, and may have any of the columns. An array must have them
-            all, in order. Blanks and absent columns are unknown; so is an unusable value, with a warning.
+            all, in order. A cell is read as `risk` reads a finding. Blanks and absent columns are unknown; so
+            is an unusable value, with a warning.
 
         Returns
         -------
@@ -320,8 +324,9 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         """
         outcome = self._outcome()
         network = self.model_.network
-        table = align(predictors_of(network, outcome.name), self._patients(X, outcome.name))
-        chances, notes = row_posteriors(network, table, outcome.name)
+        patients = self._patients(X, outcome.name)
+        columns = finding_columns(predictors_of(network, outcome.name), patients)
+        chances, notes = row_posteriors(network, columns, outcome.name, len(patients.table))
         if count := int((notes != "").sum()):
             warnings.warn(
                 f"{count} row(s) have a value that was taken as unknown. score_patients names them.",
@@ -389,6 +394,7 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         -------
         pandas.DataFrame
             ``risk``, and a ``note`` on any value that was taken as unknown, with the index of ``patients``.
+            ``attrs["notes"]`` names the variables that were absent and the columns that were not used.
         """
         network = self._fitted().network
         name = make_query(network, target=target).target
@@ -494,5 +500,13 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
                 doubt = "X has no column names, so its columns were taken to be feature_names_in_, in order."
         if doubt:
             warnings.warn(doubt, stacklevel=3)
-        raw = raw_table(frame)
-        return Cohort("", raw.cells, units=raw.units)
+        headers = list(map(str, frame.columns))
+        used = match_columns(predictors_of(network, target), headers).values()
+        patients, changed = patients_from_frame(frame, [*used, *filter(is_id_name, headers)])
+        if changed:
+            warnings.warn(
+                "X has changed since read_cohort, so the bounds and words that its file had in "
+                f"{shortlist(changed)} were taken as numbers and blanks. Read it with as_written=True.",
+                stacklevel=3,
+            )
+        return patients

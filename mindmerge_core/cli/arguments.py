@@ -195,7 +195,7 @@ _COMMANDS: dict[str, tuple[str, str, list[Options]]] = {
     "risk": ("models", "give the risk for some findings", [_MODEL, _findings, _TARGET, _JSON]),
     "score": (
         "models",
-        "give each patient of a file a risk, as CSV",
+        "give each row of a file a risk, as CSV",
         [_MODEL, _one("patients", help="blanks and absent columns are unknown"), _TARGET, _file_options],
     ),
     "export": (

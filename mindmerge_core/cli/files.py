@@ -8,7 +8,7 @@ from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.errors import InputError
 
 
-def read_table(path: str, options: Namespace) -> Cohort:
+def read_table(path: str, options: Namespace, as_written: bool = False) -> Cohort:
     return load_cohort(
         path,
         sheet=options.sheet,
@@ -16,6 +16,7 @@ def read_table(path: str, options: Namespace) -> Cohort:
         decimal=options.decimal,
         every_row=options.every_row,
         levels=options.level,
+        as_written=as_written,
     )
 
 

@@ -13,11 +13,11 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.model.causes import intervention_caveats
 from mindmerge_core.model.model import Model
-from mindmerge_core.model.scoring import score_patients
 from mindmerge_core.network.query import make_query
 from mindmerge_core.runtime.storage import write_atomically
 from mindmerge_core.views import wording
-from mindmerge_core.views.tables import inert_csv, with_ids
+from mindmerge_core.views.scored_file import score_file
+from mindmerge_core.views.tables import inert_csv
 
 
 def _open(options: Namespace) -> Model:
@@ -39,7 +39,7 @@ def _findings(model: Model, texts: Sequence[str]) -> dict[str, Any]:
         if not equals or not value.strip():
             raise InputError(f"Write {text!r} as NAME=VALUE, such as age=68.")
         findings.setdefault(model.network.variable(name.strip()).name, []).append(value.strip())
-    return findings
+    return {name: values[0] if len(values) == 1 else values for name, values in findings.items()}
 
 
 def _target(model: Model, options: Namespace) -> dict[str, Any] | None:
@@ -80,13 +80,13 @@ def risk(options: Namespace) -> None:
 
 def score(options: Namespace) -> None:
     model = _open(options)
-    patients = read_table(options.patients, options)
+    patients = read_table(options.patients, options, as_written=True)
     target = _target(model, options)
-    scores = score_patients(model.network, patients, target)
+    scores = score_file(model.network, patients, target)
     about = model.describe_target(target)
-    note(*patients.notes, *scores.notes)
+    note(*scores.notes)
     note(f"{wording.outcome_heading(about)}. {wording.outcome_population(about)}.")
-    sys.stdout.write(inert_csv(with_ids(patients.table, scores.table)))
+    sys.stdout.write(inert_csv(scores.table))
 
 
 def export(options: Namespace) -> None:

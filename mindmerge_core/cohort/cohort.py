@@ -16,6 +16,7 @@ class Cohort:
     notes: tuple[str, ...] = ()  # what was left out or read as missing
     units: Mapping[str, str] = field(default_factory=dict)  # by column, where the header doesn't say
     levels: tuple[str, ...] = ()  # texts, such as NA, that were not read as blanks
+    decimal_marks: tuple[str, ...] = ()  # those in use in its file
     credit: str = ""
     synthetic: bool = False
     flow: tuple[tuple[str, int], ...] = ()  # if it was extracted: the stays at first, then each exclusion

@@ -27,16 +27,9 @@ MOSTLY = 0.8
 
 def type_columns(raw: RawTable, name: str, decimal: str | None = None) -> Cohort:
     """A cohort with each column as floats, text or dates. What was changed joins its notes."""
-    check_decimal_mark(decimal)
-    headers = [str(header) for header in raw.cells.columns]
-    if repeated := [header for header in headers if headers.count(header) > 1]:
-        raise InputError(f"Two columns are called {repeated[0]!r}. Give each its own name.")
-    columns = {header: raw.cells.iloc[:, position] for position, header in enumerate(headers)}
+    columns = _named_columns(raw)
     texts = {header: distinct_texts(column) for header, column in columns.items() if _holds_text(column)}
-    if decimal:
-        marks = {decimal}
-    else:
-        marks = {mark for _, distinct in texts.values() for mark in decimal_marks(distinct)}
+    marks = _marks((distinct for _, distinct in texts.values()), decimal)
     notes = list(raw.notes)
     for header, column in columns.items():
         if header in texts:
@@ -48,7 +41,32 @@ def type_columns(raw: RawTable, name: str, decimal: str | None = None) -> Cohort
         elif pd.api.types.is_numeric_dtype(column):
             columns[header] = column.astype(float).replace([np.inf, -np.inf], np.nan)
     table = pd.DataFrame(columns, index=raw.cells.index)
-    return Cohort(name, table, notes=tuple(notes), units=raw.units, levels=raw.levels)
+    return Cohort(name, table, notes=tuple(notes), units=raw.units, levels=raw.levels, decimal_marks=marks)
+
+
+def untyped_cohort(raw: RawTable, name: str, decimal: str | None = None) -> Cohort:
+    """A cohort whose cells are as they were written, for each variable of a model to read its own."""
+    columns = _named_columns(raw)
+    marks = _marks(
+        (distinct_texts(column)[1] for column in columns.values() if column.dtype == "str"), decimal
+    )
+    table = raw.cells.set_axis(list(columns), axis=1)
+    return Cohort(name, table, notes=raw.notes, units=raw.units, levels=raw.levels, decimal_marks=marks)
+
+
+def _named_columns(raw: RawTable) -> dict[str, pd.Series]:
+    headers = [str(header) for header in raw.cells.columns]
+    if repeated := [header for header in headers if headers.count(header) > 1]:
+        raise InputError(f"Two columns are called {repeated[0]!r}. Give each its own name.")
+    return {header: raw.cells.iloc[:, position] for position, header in enumerate(headers)}
+
+
+def _marks(columns: Iterable[pd.Series], decimal: str | None) -> tuple[str, ...]:
+    """The decimal mark that the user gave, or else those that the columns' texts prove."""
+    check_decimal_mark(decimal)
+    if decimal:
+        return (decimal,)
+    return tuple(sorted({mark for texts in columns for mark in decimal_marks(texts)}))
 
 
 def _holds_text(column: pd.Series) -> bool:

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ import pyarrow as pa
 from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
+from mindmerge_core.cohort.limits import CELL_BYTES, check_unpacked
 from mindmerge_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,9 +21,14 @@ if TYPE_CHECKING:
 
 SEPARATORS = "\t;,|"
 _SNIFFED_ROWS = 200
+_DECIMAL_COMMA = re.compile(r"[<>≤≥=+\- ]*\d+,\d+\s*")
 
 
 def decode(data: bytes, encoding: str | None) -> str:
+    if encoding is None and b"\0" not in data:
+        # The detector takes a lone ≤ in UTF-8 for three letters of Windows-1252.
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     match = from_bytes(data, cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"
@@ -28,32 +36,65 @@ def decode(data: bytes, encoding: str | None) -> str:
     return str(match)
 
 
-def read_grid(text: str, max_columns: int) -> tuple[pd.DataFrame, list[str]]:
+def read_grid(text: str, max_columns: int, keeps_blank_lines: bool = False) -> tuple[pd.DataFrame, list[str]]:
     """The rows that are as wide as the table, as text, and notes on the lines that were not."""
     if "\0" in text:
         raise InputError("The file holds binary data, not a table of text.")
     separator, width = _sniff(text)
     if width > max_columns:
         raise InputError(f"The file has {width:,} columns; the limit is {max_columns:,}.")
+    if keeps_blank_lines:
+        text = _without_false_lines(text, width)
     odd_rows: list[arrow_csv.InvalidRow] = []
+    blank_rows: list[arrow_csv.InvalidRow] = []
 
     def skip(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(separator + ' "\t'):
-            odd_rows.append(row)
+        (odd_rows if row.text.strip(separator + ' "\t') else blank_rows).append(row)
         return "skip"
 
     names = [str(position) for position in range(width)]
     table = arrow_csv.read_csv(
         io.BytesIO(text.encode() + b"\n"),
         arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
-        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=not keeps_blank_lines,
+            invalid_row_handler=skip,
+        ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), strings_can_be_null=False),
     )
     _refuse_ragged(odd_rows, text, separator, width)
     notes = []
     if odd_rows:
         notes.append(f"{len(odd_rows)} line(s) above or below the table were left out.")
-    return table.to_pandas(), notes
+    grid = table.to_pandas()
+    if keeps_blank_lines and (odd_rows or blank_rows):
+        grid = _with_blank_rows(grid, odd_rows, blank_rows)
+    return grid, notes
+
+
+def _without_false_lines(text: str, width: int) -> str:
+    """Without the empty lines that are no rows. Only in a table of one column can the last row be one."""
+    # Python's csv module ends a line so on Windows, unless it is told not to.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\n") if width > 1 else text.removesuffix("\n")
+    # An empty line costs a cell in every column.
+    check_unpacked(CELL_BYTES * width * text.count("\n\n"), len(text))
+    return text
+
+
+def _with_blank_rows(
+    grid: pd.DataFrame, odd_rows: list[arrow_csv.InvalidRow], blank_rows: list[arrow_csv.InvalidRow]
+) -> pd.DataFrame:
+    """With an empty row for each blank line of another width, and none between the table and a footnote."""
+    numbers = pd.RangeIndex(1, 1 + len(grid) + len(odd_rows) + len(blank_rows))
+    kept = numbers.difference([row.number for row in odd_rows])
+    parsed = kept.difference([row.number for row in blank_rows])
+    grid = grid.set_axis(parsed).reindex(kept, fill_value="")
+    last_filled = grid.index[grid.ne("").any(axis=1)].max()
+    has_footnote = bool(odd_rows) and odd_rows[-1].number > last_filled
+    return grid.loc[:last_filled] if has_footnote else grid
 
 
 def _rows(text: str, separator: str) -> "Reader":
@@ -63,6 +104,8 @@ def _rows(text: str, separator: str) -> "Reader":
 def _sniff(text: str) -> tuple[str, int]:
     """The separator that cuts the most rows to one width, and that width."""
     head = text[: 1 << 22]
+    if _is_one_column_of_decimal_commas(head):
+        return "\t", 1
     best = (",", 1)
     most_agreeing = 0
     for separator in SEPARATORS:
@@ -74,6 +117,13 @@ def _sniff(text: str) -> tuple[str, int]:
                 best = (separator, width)
                 most_agreeing = agreeing
     return best
+
+
+def _is_one_column_of_decimal_commas(head: str) -> bool:
+    """Whether the header has no separator, and the only commas are inside numbers."""
+    lines = list(islice(filter(str.strip, io.StringIO(head, newline=None)), _SNIFFED_ROWS))
+    parted = [line for line in lines if any(separator in line for separator in SEPARATORS)]
+    return bool(parted) and parted[0] != lines[0] and all(map(_DECIMAL_COMMA.fullmatch, parted))
 
 
 def _refuse_ragged(odd_rows: list[arrow_csv.InvalidRow], text: str, separator: str, width: int) -> None:

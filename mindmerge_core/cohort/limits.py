@@ -4,8 +4,7 @@ import gzip
 import io
 import re
 import zipfile
-
-from pyarrow import parquet
+from math import inf
 
 from mindmerge_core.errors import InputError
 
@@ -15,6 +14,11 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 500_000_000
 # A workbook is read as one rectangle, from its first cell to its last.
 MAX_SHEET_CELLS = 50_000_000
+# What a table may take in memory, and the least that a cell does.
+MAX_TABLE_BYTES = 4 << 30
+CELL_BYTES = 8
+# Real patients differ too much for their table to be packed tighter than this.
+MAX_PACKING = 200
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _CHUNK = 1 << 24
 
@@ -22,6 +26,26 @@ _CHUNK = 1 << 24
 def check_size(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise InputError(f"The file is larger than {MAX_BYTES >> 30} GiB once unpacked, which is the limit.")
+
+
+def check_unpacked(n_bytes: int, file_size: int, ceiling: float = inf) -> None:
+    """Past MAX_BYTES, a table must come from a file that is large too."""
+    most = min(max(MAX_BYTES, MAX_PACKING * file_size), ceiling)
+    if n_bytes > most:
+        raise InputError(
+            "The table is too large once unpacked: the limit for a file of its size is "
+            f"{most / 2**30:.3g} GiB."
+        )
+
+
+def reader_memory(file_size: int) -> int:
+    """What a confined reader may take: enough to start, for the table, and for copies of the file."""
+    return (512 << 20) + min(MAX_PACKING * file_size, MAX_TABLE_BYTES) + 8 * file_size
+
+
+def reader_seconds(file_size: int) -> int:
+    """Its processor time: half a minute, and ten seconds for each megabyte."""
+    return 30 + file_size // 100_000
 
 
 def check_shape(n_rows: int, n_columns: int, most_cells: int = MAX_CELLS) -> None:
@@ -42,12 +66,6 @@ def check_gzip(data: bytes) -> None:
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         while stream.read(_CHUNK):
             check_size(stream.tell())
-
-
-def check_parquet(file: parquet.ParquetFile) -> None:
-    about = file.metadata
-    check_shape(about.num_rows, about.num_columns)
-    check_size(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)) // 4)
 
 
 def check_workbook(data: bytes) -> None:

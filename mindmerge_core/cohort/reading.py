@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import io
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -13,22 +12,14 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import parquet
-from python_calamine import CalamineError
 
 from mindmerge_core.cohort.cohort import Cohort
-from mindmerge_core.cohort.column_types import type_columns
+from mindmerge_core.cohort.column_types import type_columns, untyped_cohort
 from mindmerge_core.cohort.delimited import decode, read_grid
-from mindmerge_core.cohort.frames import frame_from_cohort, raw_table
-from mindmerge_core.cohort.grids import find_table
-from mindmerge_core.cohort.limits import (
-    MAX_COLUMNS,
-    check_gzip,
-    check_lines,
-    check_parquet,
-    check_shape,
-    check_size,
-)
+from mindmerge_core.cohort.frames import frame_from_cohort, raw_table, with_decimal_marks, with_lost_cells
+from mindmerge_core.cohort.grids import find_rows_to_score, find_table
+from mindmerge_core.cohort.limits import MAX_COLUMNS, check_gzip, check_lines, check_shape, check_size
+from mindmerge_core.cohort.parquet_files import read_parquet, read_parquet_as_written
 from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.cohort.statistical import STATISTICAL, read_statistical
 from mindmerge_core.cohort.workbooks import WORKBOOKS, read_sheet
@@ -46,6 +37,7 @@ def read_cohort(
     decimal: str | None = None,
     every_row: bool = False,
     levels: Collection[str] | None = (),
+    as_written: bool = False,
 ) -> pd.DataFrame:
     """Read a table with a row for each patient, as people save it.
 
@@ -67,12 +59,16 @@ def read_cohort(
         Take the first row as the header and every other as a patient.
     levels : list of str, optional
         Texts, such as ``"NA"``, that are levels and not blanks.
+    as_written : bool, default=False
+        Keep empty rows, and every cell as the file has it. This is how ``mindmerge score`` reads a file.
 
     Returns
     -------
     pandas.DataFrame
         Each column holds floats, text or dates. ``attrs["notes"]`` says what was left out or read as missing,
         and ``attrs["units"]`` has the units that a row under the header gave. pandas drops both at a merge.
+        In a column of floats a bound is its nearest number and a word is blank, but a model that scores the
+        table still reads them as they were written.
 
     Raises
     ------
@@ -92,20 +88,30 @@ def read_cohort(
     """
     check_text("encoding", encoding)
     kept_levels = [str(level) for level in as_tuple("levels", levels)]
-    cohort = load_cohort(
-        path, sheet=sheet, encoding=encoding, decimal=decimal, every_row=every_row, levels=kept_levels
-    )
-    return frame_from_cohort(cohort)
+    data, name, catalogue = _load(path)
+    raw = parse_cells(data, name, sheet, encoding, every_row, catalogue, as_written=as_written)
+    raw = replace(raw, levels=(*kept_levels, *raw.levels))
+    if as_written:
+        cohort = untyped_cohort(raw, name, decimal)
+        return with_decimal_marks(frame_from_cohort(cohort), cohort)
+    cohort = type_columns(raw, name, decimal)
+    return with_lost_cells(frame_from_cohort(cohort), raw, cohort)
 
 
 def load_cohort(path: str | PathLike[str], **options: Any) -> Cohort:
     """The options are those of `parse_cohort`."""
+    data, name, catalogue = _load(path)
+    return parse_cohort(data, name, catalogue=catalogue, **options)
+
+
+def _load(path: str | PathLike[str]) -> tuple[bytes, str, bytes | None]:
+    """A file's contents, its name, and the SAS value labels beside it."""
     path = as_path(path)
     catalogue = None
     if path.suffix.lower() == ".sas7bdat":
         beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
         catalogue = next((read_file(file) for file in beside if file.is_file()), None)
-    return parse_cohort(read_file(path), path.name, catalogue=catalogue, **options)
+    return read_file(path), path.name, catalogue
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
@@ -126,10 +132,12 @@ def parse_cohort(
     every_row: bool = False,
     levels: Collection[str] = (),
     catalogue: bytes | None = None,
+    as_written: bool = False,
 ) -> Cohort:
     """A file's contents, with the options of `read_cohort`. `catalogue` holds SAS value labels."""
-    raw = parse_cells(data, name, sheet=sheet, encoding=encoding, every_row=every_row, catalogue=catalogue)
-    return type_columns(replace(raw, levels=(*levels, *raw.levels)), name, decimal)
+    raw = parse_cells(data, name, sheet, encoding, every_row, catalogue, as_written=as_written)
+    make_cohort = untyped_cohort if as_written else type_columns
+    return make_cohort(replace(raw, levels=(*levels, *raw.levels)), name, decimal)
 
 
 def parse_cells(
@@ -139,21 +147,26 @@ def parse_cells(
     encoding: str | None,
     every_row: bool = False,
     catalogue: bytes | None = None,
+    *,
+    as_written: bool = False,
 ) -> RawTable:
     """The extension of `name` tells the format."""
     suffix = Path(name).suffix.lower()
     try:
         if suffix in STATISTICAL:
             raw = RawTable(read_statistical(data, suffix, encoding, catalogue))
+        elif suffix == ".parquet" and as_written:
+            raw = raw_table(read_parquet_as_written(data))
         elif suffix == ".parquet":
-            raw = raw_table(_read_parquet(data))
+            raw = raw_table(read_parquet(data).reset_index(drop=True))
         else:
-            grid, notes = (
-                read_sheet(data, sheet) if suffix in WORKBOOKS else _read_text(data, suffix, encoding)
-            )
-            found = find_table(grid, every_row)
+            if suffix in WORKBOOKS:
+                grid, notes = read_sheet(data, sheet)
+            else:
+                grid, notes = read_grid(_read_text(data, suffix, encoding), MAX_COLUMNS, as_written)
+            found = find_rows_to_score(grid, every_row) if as_written else find_table(grid, every_row)
             raw = replace(found, notes=(*notes, *found.notes))
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException):
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException):
         raise InputError(f"{name} is damaged, or is not the kind of file that its name says.") from None
     except csv.Error:
         raise InputError(f"{name} has a very long cell, probably from an unclosed quote.") from None
@@ -163,15 +176,9 @@ def parse_cells(
     return raw
 
 
-def _read_parquet(data: bytes) -> pd.DataFrame:
-    file = parquet.ParquetFile(io.BytesIO(data))
-    check_parquet(file)
-    return file.read().to_pandas().reset_index(drop=True)
-
-
-def _read_text(data: bytes, suffix: str, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
+def _read_text(data: bytes, suffix: str, encoding: str | None) -> str:
     if suffix == ".gz":
         check_gzip(data)
         data = gzip.decompress(data)
     check_lines(data)
-    return read_grid(decode(data, encoding), MAX_COLUMNS)
+    return decode(data, encoding)

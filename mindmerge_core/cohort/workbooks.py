@@ -1,51 +1,27 @@
 """Excel and OpenDocument workbooks."""
 
-import io
-import zipfile
-import zlib
-
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
-from mindmerge_core.cohort.limits import check_shape, check_workbook
-from mindmerge_core.errors import InputError
+from mindmerge_core.cohort.confinement import confined
+from mindmerge_core.cohort.limits import check_workbook
+from mindmerge_core.cohort.sheet_cells import list_sheets, load_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def sheet_names(data: bytes) -> list[str]:
+    """A damaged workbook has none."""
     try:
-        return _open(data).sheet_names
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        return confined(list_sheets, data, file_size=len(data))
+    except OSError:
         return []
 
 
-def read_sheet(data: bytes, sheet: str | None) -> tuple[pd.DataFrame, list[str]]:
+def read_sheet(data: bytes, name: str | None) -> tuple[pd.DataFrame, list[str]]:
     """The named sheet, or else the largest, as a grid of text, and notes."""
-    book = _open(data)
-    if sheet is not None and sheet not in book.sheet_names:
-        raise InputError(f"There is no sheet {sheet!r}. The workbook has {', '.join(book.sheet_names)}.")
-    sheets = [
-        book.get_sheet_by_name(name, load_merged_cells=False)
-        for name in ([sheet] if sheet else book.sheet_names)
-    ]
-    largest = max(sheets, key=lambda each: each.height * each.width)
-    check_shape(largest.height - 1, largest.width)
-    grid = pd.DataFrame([[_cell_text(cell) for cell in row] for row in largest.iter_rows()], dtype="str")
-    notes = []
-    if len(sheets) > 1:
-        notes.append(f"Read the largest of {len(sheets)} sheets, {largest.name!r}.")
-    return grid, notes
-
-
-def _open(data: bytes) -> CalamineWorkbook:
     check_workbook(data)
-    return CalamineWorkbook.from_filelike(io.BytesIO(data))
-
-
-def _cell_text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    text = f"{cell:.15g}"
-    # A fourth decimal keeps a stored 1.234 from being taken for thousands.
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    sheet = confined(load_sheet, data, name, file_size=len(data))
+    notes = []
+    if sheet.n_compared > 1:
+        notes.append(f"Read the largest of {sheet.n_compared} sheets, {sheet.name!r}.")
+    return pd.DataFrame(sheet.rows, dtype="str"), notes

@@ -1,15 +1,11 @@
 """A recipe as JSON and Parquet, for a stored study and for a model file that holds its patients."""
 
-import io
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-from pyarrow import parquet
-
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.cohort.frames import frame_from_cohort, raw_table
-from mindmerge_core.cohort.limits import check_parquet
+from mindmerge_core.cohort.parquet_files import read_parquet
 from mindmerge_core.discovery.settings import Settings
 from mindmerge_core.model.knowledge import Knowledge
 from mindmerge_core.model.recipe import Recipe
@@ -54,9 +50,9 @@ def read_recipe(entry: dict[str, Any], cohort: Cohort) -> Recipe:
     )
 
 
-def read_stored_cohort(entry: dict[str, Any], content: bytes) -> Cohort:
-    check_parquet(parquet.ParquetFile(io.BytesIO(content)))
-    stored = raw_table(pd.read_parquet(io.BytesIO(content)))
+def read_stored_cohort(entry: dict[str, Any], content: bytes, is_own: bool = False) -> Cohort:
+    """`is_own` says that the file is from this installation's store, not from a user."""
+    stored = raw_table(read_parquet(content, is_own))
     return Cohort(
         table=stored.cells,
         notes=stored.notes,

@@ -1,5 +1,6 @@
 """Answers for a whole table of patients."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,11 @@ import pandas as pd
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.network.inference import posteriors
 from mindmerge_core.network.network import Network
-from mindmerge_core.network.query import Findings, make_query
-from mindmerge_core.preparation.alignment import align
-from mindmerge_core.preparation.encoding import describe_unreadable, encode
+from mindmerge_core.network.query import Findings, known_sexes, make_query
+from mindmerge_core.preparation.alignment import FindingColumn, finding_columns
+from mindmerge_core.variables.finding_reader import Verdict
 from mindmerge_core.variables.variable import Variable
+from mindmerge_core.variables.written_cells import WrittenCells, as_text
 
 
 class Posteriors(NamedTuple):
@@ -22,42 +24,62 @@ class Posteriors(NamedTuple):
 class Scores(NamedTuple):
     table: pd.DataFrame  # each patient's `risk` and `note`
     notes: tuple[str, ...]  # on the table as a whole
+    used: tuple[str, ...] = ()  # the headers of the columns that were read
 
 
 def predictors_of(network: Network, target: str) -> list[Variable]:
     return [variable for variable in network.variables if variable.name != target]
 
 
-def row_posteriors(network: Network, table: pd.DataFrame, target: str) -> Posteriors:
-    """`table` has the network's names and units. The target's own column is not used."""
-    variables = predictors_of(network, target)
-    encoded = encode(variables, table)
+def row_posteriors(
+    network: Network, columns: Mapping[str, FindingColumn], target: str, n_rows: int
+) -> Posteriors:
+    """`columns` are by variable. A value that can't be used is unknown."""
+    seen = {
+        name: network.variable(name).finding_reader.read(column.cells, column.convert)
+        for name, column in columns.items()
+    }
+    sexes = known_sexes(network, seen)
+    notes = np.full(n_rows, "", object)
     evidence = {}
-    for variable, first, last in zip(variables, encoded.first, encoded.last, strict=True):
-        if variable.name in table:
-            states = np.arange(len(variable.states), dtype=np.int8)[:, None]
-            evidence[variable.name] = (first < 0) | ((states >= first) & (states <= last))
-    chances = posteriors(network, target, evidence, len(table))
-    notes = describe_unreadable(variables, table, encoded)
+    for name, column in columns.items():
+        allowed = seen.pop(name)
+        evidence[name] = allowed.given(*sexes)
+        _note_unusable(network.variable(name), column.column, allowed.verdicts, notes)
+    chances = posteriors(network, target, evidence, n_rows)
     notes[np.isnan(chances[:, 0])] = "these findings can't occur together"
     return Posteriors(chances, notes)
 
 
+def _note_unusable(variable: Variable, column: pd.Series, verdicts: np.ndarray, notes: np.ndarray) -> None:
+    rows = np.flatnonzero(verdicts > Verdict.USABLE)
+    why = "is not a plausible value" if variable.bands else "is not a known state"
+    for row, value in zip(rows, column.iloc[rows].tolist(), strict=True):
+        note = f"{variable.name} {as_text(value)} {why}, so taken as unknown"
+        notes[row] = f"{notes[row]}; {note}" if notes[row] else note
+
+
 def outcome_risks(network: Network, table: pd.DataFrame) -> np.ndarray:
-    """`table` has the network's names and units."""
+    """`table` has the network's names and units. The outcome's own column is not used."""
     query = make_query(network)
-    return row_posteriors(network, table, query.target).chances[:, query.event].sum(axis=1)
+    names = [variable.name for variable in predictors_of(network, query.target) if variable.name in table]
+    columns = {name: FindingColumn(table[name], WrittenCells.of_column(table[name])) for name in names}
+    return row_posteriors(network, columns, query.target, len(table)).chances[:, query.event].sum(axis=1)
 
 
 def score_patients(network: Network, patients: Cohort, target: Findings | None = None) -> Scores:
     query = make_query(network, target=target)
     variables = predictors_of(network, query.target)
-    table = align(variables, patients)
-    chances, row_notes = row_posteriors(network, table, query.target)
+    columns = finding_columns(variables, patients)
+    chances, row_notes = row_posteriors(network, columns, query.target, len(patients.table))
     risks = chances[:, query.event].sum(axis=1)
+    used = tuple(str(column.column.name) for column in columns.values())
     notes = []
-    if absent := [variable.name for variable in variables if variable.name not in table]:
+    if absent := [variable.name for variable in variables if variable.name not in columns]:
         notes.append(f"Not in the file, so unknown for everyone: {', '.join(absent)}.")
+    if unused := [header for header in map(str, patients.table) if header not in used]:
+        notes.append(f"Columns not used for the risk: {', '.join(unused)}.")
     if flagged := int((row_notes != "").sum()):
         notes.append(f"{flagged:,} row(s) have a value that could not be used; see the note column.")
-    return Scores(pd.DataFrame({"risk": risks, "note": row_notes}, index=table.index), tuple(notes))
+    table = pd.DataFrame({"risk": risks, "note": row_notes}, index=patients.table.index)
+    return Scores(table, tuple(notes), used)

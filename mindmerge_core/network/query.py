@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.network.network import Network
 from mindmerge_core.runtime.checks import as_dict
-from mindmerge_core.variables.cells import level_key
+from mindmerge_core.variables.finding_reader import Allowed, Verdict
 from mindmerge_core.variables.variable import Variable
 
 Findings = Mapping[str, Any]
@@ -38,15 +37,15 @@ class Query:
 def make_query(
     network: Network, see: Findings | None = None, do: Findings | None = None, target: Findings | None = None
 ) -> Query:
-    """Turn findings in the user's terms into a query. A finding of None or NaN is unknown."""
+    """Turn findings in the user's terms into a query. A blank finding, such as None or "n/a", is unknown."""
     seen = _by_variable(network, see)
     done = _by_variable(network, do)
     if both := seen.keys() & done.keys():
         raise InputError(f"{min(both)} is both observed and intervened on. Choose one.")
-    is_male = sex_is_male(network, seen)
+    sexes = known_sexes(network, seen)
 
-    def states(findings: Findings) -> dict[str, np.ndarray]:
-        return {name: network.variable(name).states_of(value, is_male) for name, value in findings.items()}
+    def states(findings: Mapping[str, Allowed]) -> dict[str, np.ndarray]:
+        return {name: allowed.given(*sexes)[:, 0] for name, allowed in findings.items()}
 
     ((name, event),) = states(_one_target(network, target)).items()
     if name in seen or name in done:
@@ -57,11 +56,11 @@ def make_query(
     return query
 
 
-def _one_target(network: Network, target: Findings | None) -> Findings:
+def _one_target(network: Network, target: Findings | None) -> dict[str, Allowed]:
     if target is None:
         if network.outcome is None:
             raise InputError("This network has no outcome. Name a target variable and its state.")
-        return {network.outcome.name: network.outcome.event}
+        target = {network.outcome.name: network.outcome.event}
     targets = _by_variable(network, target) if isinstance(target, Mapping) else {}
     if len(targets) != 1:
         raise InputError("The target must be one variable and its state.")
@@ -76,29 +75,32 @@ def _check_intervention(variable: Variable, allowed: np.ndarray) -> None:
         raise InputError(f"An intervention sets one state of {variable.label}. Choose from: {choices}.")
 
 
-def _by_variable(network: Network, findings: Findings | None) -> dict[str, Any]:
-    """The known findings, under the network's names for their variables."""
+def _by_variable(network: Network, findings: Findings | None) -> dict[str, Allowed]:
+    """The findings that are not blank, under the network's names for their variables."""
     named = {}
     for written, value in as_dict("findings", findings).items():
-        name = network.variable(written).name
-        if name in named:
-            raise InputError(f"There are two findings for {name}.")
-        if not _is_unknown(value):
-            named[name] = value
+        variable = network.variable(written)
+        if variable.name in named:
+            raise InputError(f"There are two findings for {variable.name}.")
+        allowed = variable.allowed_by(value)
+        if allowed.verdicts[0] != Verdict.BLANK:
+            named[variable.name] = allowed
     return named
 
 
-def _is_unknown(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
-        return bool(np.isnan(value))
-    return value is None or value is pd.NA
+def known_sexes(network: Network, seen: Mapping[str, Allowed]) -> tuple[np.ndarray, np.ndarray]:
+    """Flags the patients whose findings say woman, and those whose findings say man."""
+    is_female = is_male = np.zeros(1, bool)
+    for name, allowed in seen.items():
+        if (variable := network.variable(name)).gives_sex:
+            says_female, says_male = variable.sexes(allowed)
+            is_female = is_female | says_female
+            is_male = is_male | says_male
+    return is_female & ~is_male, is_male & ~is_female
 
 
 def sex_is_male(network: Network, seen: Findings) -> bool | None:
     """None unless a finding settles the patient's sex."""
-    for name, value in seen.items():
-        variable = network.variable(name)
-        if variable.gives_sex:
-            keys = [level_key(state) for state in np.array(variable.states)[variable.states_of(value)]]
-            return keys == ["m"] if keys in (["m"], ["f"]) else None
-    return None
+    of_sex = {name: value for name, value in seen.items() if network.variable(name).gives_sex}
+    is_female, is_male = known_sexes(network, _by_variable(network, of_sex))
+    return bool(is_male[0]) if is_female[0] or is_male[0] else None

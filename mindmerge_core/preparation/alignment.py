@@ -1,38 +1,65 @@
 """Other patients' columns under a model's names and in its units."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
 from mindmerge_core.variables.catalogue import concepts, recognise
+from mindmerge_core.variables.concept import Unit
+from mindmerge_core.variables.finding_reader import Conversion
 from mindmerge_core.variables.names import is_same_name
 from mindmerge_core.variables.variable import Variable
+from mindmerge_core.variables.written_cells import WrittenCells
 
 # A smaller file's median says little about its unit.
 _ENOUGH_FOR_A_UNIT = 30
 
 
-def align(
-    variables: Sequence[Variable], patients: Cohort, conversions: list[str] | None = None
-) -> pd.DataFrame:
-    """The patients' columns under the variables' names and in their units.
+class FindingColumn(NamedTuple):
+    column: pd.Series  # under the file's own header
+    cells: WrittenCells
+    convert: Conversion | None = None  # into the variable's unit
 
-    Values that look like another unit are refused, or with `conversions` converted and noted there.
+
+def finding_columns(variables: Sequence[Variable], patients: Cohort) -> dict[str, FindingColumn]:
+    """The column of each variable that has one. Values that look like another unit are refused."""
+    columns = {}
+    for variable, column in _matched(variables, patients):
+        cells = WrittenCells.of_column(column, patients.decimal_marks)
+        numbers = cells.numbers[cells.positions]
+        convert = _conversion(variable, str(column.name), numbers, patients, conversions=None)
+        columns[variable.name] = FindingColumn(column, cells, convert)
+    return columns
+
+
+def align(variables: Sequence[Variable], patients: Cohort, conversions: list[str]) -> pd.DataFrame:
+    """A typed cohort's columns under the variables' names and in their units.
+
+    Values that look like another unit are converted, and noted in `conversions`.
     """
+    columns = {}
+    for variable, column in _matched(variables, patients):
+        is_numeric = column.dtype.kind in "iuf"
+        numbers = column.to_numpy(float, na_value=np.nan) if is_numeric else np.empty(0)
+        convert = _conversion(variable, str(column.name), numbers, patients, conversions)
+        if convert and not is_numeric:
+            raise InputError(f"Can't convert {column.name!r} to the model's unit: it holds text.")
+        columns[variable.name] = pd.Series(convert(numbers), column.index) if convert else column
+    return pd.DataFrame(columns)
+
+
+def _matched(variables: Sequence[Variable], patients: Cohort) -> list[tuple[Variable, pd.Series]]:
     table = patients.table.set_axis(list(map(str, patients.table.columns)), axis=1)
     headers = match_columns(variables, list(table.columns))
     if not headers:
         examples = ", ".join(variable.name for variable in variables[:3])
         raise InputError(f"No column is a variable of the model, such as {examples}.")
-    columns = {}
-    for variable in variables:
-        if variable.name in headers:
-            header = headers[variable.name]
-            stated = patients.units.get(header, recognise(header)[1])
-            columns[variable.name] = _in_unit(variable, table[header], stated, conversions)
-    return pd.DataFrame(columns)
+    return [(variable, table[headers[variable.name]]) for variable in variables if variable.name in headers]
 
 
 def match_columns(variables: Sequence[Variable], headers: Sequence[str]) -> dict[str, str]:
@@ -58,28 +85,33 @@ def _matches(variable: Variable, variables: Sequence[Variable], headers: list[st
     return [header for header in headers if recognise(header)[0] == concepts().get(variable.concept)]
 
 
-def _in_unit(variable: Variable, column: pd.Series, stated: str, conversions: list[str] | None) -> pd.Series:
+def _conversion(
+    variable: Variable, header: str, numbers: np.ndarray, patients: Cohort, conversions: list[str] | None
+) -> Conversion | None:
+    """None if the column is in the variable's unit already."""
     concept = concepts().get(variable.concept or "")
     ours = concept.unit_named(variable.bands.unit) if concept and variable.bands else None
     if concept is None or ours is None:
-        return column
-    is_numeric = column.dtype.kind in "iuf"
-    if stated:
+        return None
+    if stated := patients.units.get(header, recognise(header)[1]):
         theirs = concept.unit_named(stated)
-        if theirs is None or (theirs != ours and not is_numeric):
-            raise InputError(f"Can't convert {column.name!r} from {stated} to the model's {ours.names[0]}.")
-        return column if theirs == ours else ours.from_standard(theirs.to_standard(column)).round(9)
-    if is_numeric and column.count() >= _ENOUGH_FOR_A_UNIT:
-        fitting = concept.units_fitting(column.median())
-        if len(fitting) == 1 and ours not in fitting and conversions is not None:
-            conversions.append(
-                f"{variable.name} seems to be in {fitting[0].names[0]}, and was converted to {ours.names[0]}."
-            )
-            return _in_unit(variable, column, fitting[0].names[0], conversions)
-        if fitting and ours not in fitting:
-            raise InputError(
-                f"The model has {variable.name} in {ours.names[0]}, "
-                f"but these values look like {fitting[0].names[0]}. "
-                f"State the unit in the header, as in '{variable.name} ({fitting[0].names[0]})'."
-            )
-    return column
+        if theirs is None:
+            raise InputError(f"Can't convert {header!r} from {stated} to the model's {ours.names[0]}.")
+        return None if theirs == ours else partial(_converted, theirs, ours)
+    known = numbers[~np.isnan(numbers)]
+    fitting = concept.units_fitting(float(np.median(known))) if len(known) >= _ENOUGH_FOR_A_UNIT else []
+    if not fitting or ours in fitting:
+        return None
+    likely = fitting[0].names[0]
+    if len(fitting) > 1 or conversions is None:
+        raise InputError(
+            f"The model has {variable.name} in {ours.names[0]}, but these values look like {likely}. "
+            f"State the unit in the header, as in '{variable.name} ({likely})'."
+        )
+    conversions.append(f"{variable.name} seems to be in {likely}, and was converted to {ours.names[0]}.")
+    return partial(_converted, fitting[0], ours)
+
+
+def _converted(theirs: Unit, ours: Unit, values: np.ndarray) -> np.ndarray:
+    # The catalogue's factors have seven digits, and 100.4 °F must be 38 °C, not just over it.
+    return ours.from_standard(theirs.to_standard(values)).round(4)

@@ -1,4 +1,4 @@
-"""Patients' raw values as the states that they allow."""
+"""Patients' raw values as the states that learning counts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.variables.cells import format_number, level_key
-from mindmerge_core.variables.variable import BLANK, UNREADABLE, Variable
+from mindmerge_core.variables.cells import level_key
+from mindmerge_core.variables.variable import BLANK, Variable
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,3 @@ def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoding:
         as_female = np.where(is_male, as_male, as_female)
         as_male = np.where(is_female, as_female, as_male)
     return Encoding(np.minimum(as_female, as_male), np.maximum(as_female, as_male))
-
-
-def describe_unreadable(variables: Sequence[Variable], table: pd.DataFrame, encoded: Encoding) -> np.ndarray:
-    """For each row, the values that were taken as unknown because the model has no state for them."""
-    notes = np.full(len(table), "", object)
-    for variable, codes in zip(variables, encoded.first, strict=True):
-        if len(rows := np.flatnonzero(codes == UNREADABLE)):
-            why = "is not a plausible value" if variable.bands else "is not a known state"
-            for row, value in zip(rows, table[variable.name].iloc[rows], strict=True):
-                shown = format_number(value) if isinstance(value, float) else value
-                note = f"{variable.name} {shown} {why}, so taken as unknown"
-                notes[row] = f"{notes[row]}; {note}" if notes[row] else note
-    return notes

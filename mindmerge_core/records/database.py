@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
+from mindmerge_core.cohort.parquet_files import check_parquet_on_disk
 from mindmerge_core.errors import InputError
 from mindmerge_core.runtime.progress import Progress
 from mindmerge_core.runtime.runner import available_cores
@@ -45,6 +46,7 @@ class Database:
         # DuckDB takes these characters in a path for a pattern.
         exact = "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
         if path.suffix.lower() == ".parquet":
+            check_parquet_on_disk(path)
             table = self.connection.read_parquet(exact).project("columns(*)::varchar")
         else:
             packing: Any = "gzip" if path.suffix.lower() == ".gz" else "none"
@@ -82,6 +84,10 @@ def database(progress: Progress) -> Iterator[Database]:
                 raise InputError(
                     f"{progress.stage} failed: it is damaged, is not UTF-8, "
                     "or has a row or value that doesn't fit."
+                ) from None
+            except duckdb.OutOfMemoryException:
+                raise InputError(
+                    f"{progress.stage} failed: it needs more memory or disk than it may take."
                 ) from None
 
 

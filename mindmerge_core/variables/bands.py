@@ -51,6 +51,15 @@ class Bands:
     def index(self, values: np.ndarray, male: bool = False) -> np.ndarray:
         return np.searchsorted(self.edges(male), values, side="right")
 
+    def named_sets(self) -> dict[str, np.ndarray]:
+        """Flags the bands that are low, normal, high and abnormal, as far as there are any."""
+        levels = np.array(self.levels)
+        if "normal" not in levels or "" in levels:
+            return {}
+        sets = {level: levels == level for level in ("low", "normal", "high")}
+        sets["abnormal"] = levels != "normal"
+        return {name: members for name, members in sets.items() if members.any()}
+
     def labels(self) -> tuple[str, ...]:
         """Such as "normal (7–20)" and "high (>20)". The band that shows a limit without < or > holds it."""
         labels = []

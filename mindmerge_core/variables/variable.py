@@ -1,8 +1,7 @@
 """A variable of the network: its states, and how a column or a finding maps to them."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,9 @@ from mindmerge_core.variables.cells import (
     format_number,
     level_key,
     parse_numbers,
-    tidy,
 )
+from mindmerge_core.variables.finding_reader import Allowed, FindingReader, Verdict
+from mindmerge_core.variables.written_cells import as_text
 
 BLANK = -1
 UNREADABLE = -2
@@ -60,20 +60,17 @@ class Variable:
         return keys.index(level_key(text)) if keys.count(level_key(text)) == 1 else UNREADABLE
 
     def state_sets(self) -> dict[str, np.ndarray]:
-        """The named sets of bands: low, normal, high and abnormal, as far as the variable has them."""
-        levels = np.array(self.bands.levels if self.bands else [""])
-        if "normal" not in levels or "" in levels:
-            return {}
-        sets = {level: levels == level for level in ("low", "normal", "high")}
-        sets["abnormal"] = levels != "normal"
-        return {name: members for name, members in sets.items() if members.any()}
+        return self.bands.named_sets() if self.bands else {}
 
     def choices(self) -> list[str]:
         """What a user can pick: each state, and each named set of several."""
         return [*self.states, *(name for name, members in self.state_sets().items() if members.sum() > 1)]
 
     def read(self, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        """Each cell's state, or BLANK, or UNREADABLE. There are two readings: for a woman and for a man."""
+        """Each cell's state, or BLANK, or UNREADABLE. There are two readings: for a woman and for a man.
+
+        This is for learning, which counts a patient in one state. Answers read findings, which allow several.
+        """
         if self.bands and column.dtype.kind in "iuf":
             return self._band(column.to_numpy(float, na_value=np.nan))
         if column.dtype.kind == "f":
@@ -104,47 +101,36 @@ class Variable:
             return female, female
         return female, np.where(usable, self.bands.index(values, male=True), unusable)
 
-    def states_of(self, finding: Any, is_male: bool | None = None) -> np.ndarray:
-        """Flags the states that a finding allows: a number, a state, a set's name, or a list of these."""
-        if isinstance(finding, Iterable) and not isinstance(finding, str | Mapping):
-            parts = [self.states_of(part, is_male) for part in finding]
-            if not parts:
-                raise InputError(f"The finding for {self.name} is an empty list.")
-            return np.any(parts, axis=0)
-        positions = np.arange(len(self.states))
-        if not (self.bands and isinstance(finding, Real)):
-            if (state := self.state_named(finding)) >= 0:
-                return positions == state
-            if (members := self.state_sets().get(tidy(finding).casefold())) is not None:
-                return members
-        low, high = self._range_of(finding)
-        sexes = (False, True) if is_male is None else (is_male,)
-        assert self.bands
-        ends = np.array([self.bands.index(np.array([low, high]), male) for male in sexes])
-        return (positions >= ends.min()) & (positions <= ends.max())
+    @cached_property
+    def finding_reader(self) -> FindingReader:
+        return FindingReader(self.name, self.states, self.bands)
 
-    def _range_of(self, finding: Any) -> tuple[float, float]:
-        """The values that a number, or a bound such as ">20", allows."""
-        text = tidy(finding)
-        if self.bands is None or isinstance(finding, bool):
-            value = np.nan
-        elif isinstance(finding, Real):
-            value = float(finding)
-        else:
-            value = parse_numbers(pd.Series([text]), self.name)[0]
-        if self.bands is None or not np.isfinite(value):
-            choices = [*self.state_sets(), *self.states]
-            if self.bands:
-                choices.insert(0, "a number")
-            raise InputError(f"{text!r} is not a state of {self.name}. Give one of: {'; '.join(choices)}.")
-        if not self.bands.is_plausible(np.array(value)):
+    def states_of(self, finding: Any, is_male: bool | None = None) -> np.ndarray:
+        """Flags the states that a finding allows. A blank allows them all."""
+        is_female = is_male is not None and not is_male
+        return self.allowed_by(finding).given(is_female, bool(is_male))[:, 0]
+
+    def allowed_by(self, finding: Any) -> Allowed:
+        """One finding, which is refused if it can't be used."""
+        allowed = self.finding_reader.read_one(finding)
+        if self.bands and allowed.verdicts[0] == Verdict.IMPLAUSIBLE:
             low, high = self.bands.plausible
             unit = f" {self.bands.unit}".rstrip()
             raise InputError(
-                f"{self.label} {text} is outside what this model covers, {low:g} to {high:g}{unit}."
+                f"{self.label} {as_text(finding)} is outside what this model covers, "
+                f"{low:g} to {high:g}{unit}."
             )
-        if text[0] in "<≤":
-            return -np.inf, value
-        if text[0] in ">≥":
-            return value, np.inf
-        return value, value
+        if allowed.verdicts[0] == Verdict.UNREADABLE:
+            choices = [*self.state_sets(), *self.states]
+            if self.bands:
+                choices.insert(0, "a number")
+            raise InputError(
+                f"{as_text(finding)!r} is not a state of {self.name}. Give one of: {'; '.join(choices)}."
+            )
+        return allowed
+
+    def sexes(self, allowed: Allowed) -> tuple[np.ndarray, np.ndarray]:
+        """For a variable that gives the sex, flags the findings that say woman, and those that say man."""
+        keys = np.array([level_key(state) for state in self.states])
+        flags = allowed.flags[0]
+        return ~flags[keys != "f"].any(axis=0), ~flags[keys != "m"].any(axis=0)

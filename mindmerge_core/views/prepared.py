@@ -3,7 +3,8 @@
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.preparation.pipeline import prepared_table
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.views.tables import inert_csv, with_ids
+from mindmerge_core.views.row_labels import with_ids
+from mindmerge_core.views.tables import inert_csv
 
 
 def prepared_csv(recipe: Recipe, runner: Runner) -> str:

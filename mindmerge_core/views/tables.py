@@ -5,7 +5,6 @@ import pandas as pd
 
 from mindmerge_core.model.model import Model
 from mindmerge_core.preparation.plan import Plan
-from mindmerge_core.preparation.roles import id_column
 from mindmerge_core.views.kinds import KINDS
 
 MOST_TABLE_ROWS = 500
@@ -22,15 +21,6 @@ def inert_csv(table: pd.DataFrame) -> str:
     safe = table.apply(inert) if len(table) else table
     header = inert(table.columns.to_series().astype("str"))
     return safe.to_csv(index=False, header=list(header), lineterminator="\n")
-
-
-def with_ids(patients: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """The results, behind the patients' ids if the file has them."""
-    name = id_column(patients)
-    if name is None or name in results:
-        return results
-    ids = patients[name]
-    return pd.concat([ids.convert_dtypes() if ids.dtype.kind == "f" else ids, results], axis=1)
 
 
 def outcome_summary(cohort: pd.DataFrame, plan: Plan) -> str:

@@ -67,6 +67,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
     )
 
 
+def test_a_rare_sign_in_utf_8_is_not_taken_for_another_encoding():
+    text = "id,bun,aki\np0,≤13,no\n" + "".join(f"p{n},{n},no\n" for n in range(1, 24))
+    assert parse_cohort(text.encode(), "t.csv").table["bun"][0] == 13
+
+
+@pytest.mark.slow
 def test_every_format_gives_the_same_cohort(tmp_path):
     plain = EXPECTED.rename(columns={"Créatinine": "creat"})
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(plain.to_csv(index=False).encode()))

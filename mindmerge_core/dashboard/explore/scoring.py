@@ -1,14 +1,16 @@
 """Scoring a file of patients in the dashboard."""
 
+from functools import partial
+
 import streamlit as st
 
 from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.tab import work
 from mindmerge_core.dashboard.widgets import notes, quiet, table
-from mindmerge_core.model.scoring import Scores, score_patients
 from mindmerge_core.study.entry import Entry
-from mindmerge_core.views.tables import MOST_TABLE_ROWS, inert_csv, with_ids
+from mindmerge_core.views.scored_file import score_file
+from mindmerge_core.views.tables import MOST_TABLE_ROWS, inert_csv
 
 
 def scoring_panel(entry: Entry) -> None:
@@ -18,13 +20,10 @@ def scoring_panel(entry: Entry) -> None:
     if patients is None:
         return
 
-    def score() -> Scores:
-        scores = score_patients(entry.model.network, patients, entry.target)
-        return Scores(with_ids(patients.table, scores.table), scores.notes)
-
-    risks, remarks = work().cache.get("scores", (patients.key, entry.key, entry.target), score)
+    score = partial(score_file, entry.model.network, patients, entry.target)
+    risks, remarks, _ = work().cache.get("scores", (patients.key, entry.key, entry.target), score)
     download(f"Download {len(risks):,} risks", lambda: inert_csv(risks), "risks.csv", type="primary")
     quiet("The findings on the left play no part here.")
-    notes([*patients.notes, *remarks])
+    notes(list(remarks))
     percent = st.column_config.NumberColumn(format="percent")
     table(risks.head(MOST_TABLE_ROWS), height=240, column_config={"risk": percent})
