@@ -42,7 +42,7 @@ def confined(read: Callable[..., Result], *arguments: Any, file_size: int) -> Re
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise InputError(
                 "The file is damaged, or too large once unpacked: the limit for a file of its size is "
-                f"{memory >> 20:,} MiB. Look for a long text in many cells, or a stray cell far from the table."
+                f"{memory >> 20:,} MiB. Look for a long text in many cells, or a stray cell far away."
             ) from None
         finally:
             process.kill()

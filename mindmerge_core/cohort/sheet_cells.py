@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from python_calamine import CalamineWorkbook
 
-from mindmerge_core.cohort.limits import MAX_SHEET_CELLS, check_shape
+from mindmerge_core.cohort.limits import MAX_SHEET_CELLS, check_shape, check_workbook
 from mindmerge_core.errors import InputError
 
 
@@ -22,6 +22,7 @@ def list_sheets(data: bytes) -> list[str]:
 
 def load_sheet(data: bytes, wanted: str | None) -> Sheet:
     """The named sheet, or else the largest."""
+    check_workbook(data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if wanted is not None and wanted not in book.sheet_names:
         raise InputError(f"There is no sheet {wanted!r}. The workbook has {', '.join(book.sheet_names)}.")

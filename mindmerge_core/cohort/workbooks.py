@@ -3,7 +3,6 @@
 import pandas as pd
 
 from mindmerge_core.cohort.confinement import confined
-from mindmerge_core.cohort.limits import check_workbook
 from mindmerge_core.cohort.sheet_cells import list_sheets, load_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -19,7 +18,6 @@ def sheet_names(data: bytes) -> list[str]:
 
 def read_sheet(data: bytes, name: str | None) -> tuple[pd.DataFrame, list[str]]:
     """The named sheet, or else the largest, as a grid of text, and notes."""
-    check_workbook(data)
     sheet = confined(load_sheet, data, name, file_size=len(data))
     notes = []
     if sheet.n_compared > 1:

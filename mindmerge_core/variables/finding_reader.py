@@ -29,11 +29,14 @@ class Verdict(IntEnum):
 
 
 class Allowed(NamedTuple):
-    flags: np.ndarray  # [woman or man, state, finding]; all are set unless the finding is usable
+    # [sex, state, finding]. The first axis has a woman and a man if the bands differ, and else one reading.
+    flags: np.ndarray  # all set unless the finding is usable
     verdicts: np.ndarray  # [finding]
 
     def given(self, is_female: Any, is_male: Any) -> np.ndarray:
         """`[state, finding]`. Where the sex is unknown, the states of either are allowed."""
+        if len(self.flags) == 1:
+            return self.flags[0]
         as_female, as_male = self.flags
         return (as_female & np.logical_not(is_male)) | (as_male & np.logical_not(is_female))
 
@@ -47,11 +50,15 @@ class FindingReader:
     bands: Bands | None
 
     def read_one(self, finding: Any) -> Allowed:
-        # These two spare a question the milliseconds that a column of text costs.
-        if isinstance(finding, str) and finding in self.states:
-            flags = np.array(self.states) == finding
-            return Allowed(np.tile(flags[:, None], (2, 1, 1)), np.array([Verdict.USABLE]))
-        if isinstance(finding, float) or (type(finding) is int and finding.bit_length() < 64):
+        # A word or a plain number is spared the milliseconds that parsing a text takes.
+        is_word = isinstance(finding, str) and (finding in self.states or finding[:1].isalpha())
+        if is_word and (flags := self._states_named(finding)) is not None:
+            return Allowed(flags[None, :, None], np.array([Verdict.USABLE]))
+        if (
+            finding is None
+            or isinstance(finding, float)
+            or (type(finding) is int and finding.bit_length() < 64)
+        ):
             return self.read(WrittenCells(np.zeros(1, int), np.array([finding], float)))
         return self.read(WrittenCells.of_values([finding], self.name))
 
@@ -79,22 +86,20 @@ class FindingReader:
         reaches_down = (signs == "<") | (signs == "≤")
         reaches_up = (signs == ">") | (signs == "≥")
         states = np.arange(len(self.states), dtype=np.int8)[:, None]
-        flags = np.empty((2, len(states), len(values)), bool)
-        for male in (False, True):
-            if male and not self.bands.by_sex:
-                flags[1] = flags[0]
-            else:
-                band = self.bands.index(values, male).astype(np.int8)
-                flags[int(male)] = ((states >= band) | reaches_down) & ((states <= band) | reaches_up)
+        sexes = (False, True) if self.bands.by_sex else (False,)
+        bands = np.array([self.bands.index(values, male) for male in sexes], np.int8)[:, None]
+        flags = states == bands
+        if reaches_down.any() or reaches_up.any():
+            flags |= ((states < bands) & reaches_down) | ((states > bands) & reaches_up)
         return Allowed(flags, _verdicts(values, np.isfinite(values) & self.bands.is_plausible(values)))
 
     def _numbered(self, cells: WrittenCells) -> Allowed:
         """Among categories a number can only be a state's name."""
         positions, numbers = pd.factorize(cells.numbers)
         named = np.array([*(self._state_named(format_number(number)) for number in numbers), -1])[positions]
-        named[np.isin(cells.signs(), list("<≤>≥"))] = -1
+        named = np.where(np.isin(cells.signs(), list("<≤>≥")), -1, named)
         flags = np.arange(len(self.states))[:, None] == named
-        return Allowed(np.stack([flags, flags]), _verdicts(cells.numbers, named >= 0, Verdict.UNREADABLE))
+        return Allowed(flags[None], _verdicts(cells.numbers, named >= 0, Verdict.UNREADABLE))
 
     def _read_words(
         self, texts: pd.Series, allowed: Allowed, is_converted: bool
@@ -147,7 +152,7 @@ class FindingReader:
 
     @cached_property
     def _spellings(self) -> list[tuple[Callable[[str], str], dict[str, list[int]]]]:
-        return [(spell, _positions(map(spell, self.states))) for spell in (tidy, level_key, _loose_key)]
+        return [(spell, _positions(map(spell, self.states))) for spell in (str, tidy, level_key, _loose_key)]
 
     @cached_property
     def _sets(self) -> dict[str, np.ndarray]:

@@ -18,6 +18,7 @@ from mindmerge_core.variables.cells import distinct_texts, format_number, parse_
 _BETWEEN_PARTS = re.compile(r"(?:[;|]| or |(?<!\d),|,(?! ?\d))(?![^(]*\))", re.IGNORECASE)
 _BETWEEN_ITEMS = re.compile(r",(?![^(]*\))")
 _LONGEST_LIST = 1000
+_MOST_BRACKETS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class WrittenCells:
         if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype != "str":
             return cls.of_column(column.astype(object), marks)
         positions, texts = distinct_texts(column)
-        return cls(positions, parse_numbers(texts, str(column.name), marks), texts, marks=marks)
+        return cls(positions, _numbers_in(texts, str(column.name), marks), texts, marks=marks)
 
     @classmethod
     def of_values(cls, values: Iterable[Any], name: str, marks: Collection[str] = ()) -> Self:
@@ -52,28 +53,35 @@ class WrittenCells:
         numbers = np.array([cell if isinstance(cell, float) else np.nan for cell in distinct])
         lists = {at: cell for at, cell in enumerate(distinct) if isinstance(cell, tuple)}
         texts = pd.Series([tidy(cell) if isinstance(cell, str) else "" for cell in distinct], dtype="str")
-        numbers = np.where(np.isnan(numbers), parse_numbers(texts, name, marks), numbers)
+        numbers = np.where(np.isnan(numbers), _numbers_in(texts, name, marks), numbers)
         return cls(positions, numbers, texts, lists, marks)
 
     def signs(self) -> np.ndarray:
-        """`[cell]`: "<", "≤", ">" or "≥" where a bound has it. Any other character means nothing."""
-        if self.texts is None:
-            return np.full(len(self.numbers), "")
+        """Each cell's first character, a bound's being <, ≤, > or ≥. Where there can be none, one blank."""
+        if self.texts is None or np.isnan(self.numbers).all():
+            return np.array([""])
         starts = self.texts.str.slice(0, 2).str.replace("<=", "≤").str.replace(">=", "≥")
         return starts.to_numpy("U1")
 
 
-def is_number(value: Any) -> bool:
+def _numbers_in(texts: pd.Series, name: str, marks: Collection[str]) -> np.ndarray:
+    """Parsing takes milliseconds, which a column of words is spared."""
+    if texts.str.contains("[0-9０-９]").any():
+        return parse_numbers(texts, name, marks)
+    return np.full(len(texts), np.nan)
+
+
+def _is_number(value: Any) -> bool:
     return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
-def is_list(value: Any) -> bool:
+def _is_list(value: Any) -> bool:
     return pd.api.types.is_list_like(value) and not isinstance(value, Mapping)
 
 
 def as_text(value: Any) -> str:
     """How a note or a message shows a finding."""
-    if is_list(value):
+    if _is_list(value):
         return f"[{', '.join(map(as_text, value))}]"
     return format_number(value) if isinstance(value, float) else tidy(value)
 
@@ -81,16 +89,16 @@ def as_text(value: Any) -> str:
 def _hashable(value: Any) -> float | str | tuple[Any, ...]:
     if isinstance(value, str | float):
         return value
-    if is_list(value):
+    if _is_list(value):
         return tuple(map(_hashable, value))
-    if is_number(value):
+    if _is_number(value):
         return inf if isinstance(value, int) and abs(value) > float_info.max else float(value)
     return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
 
 
 def listed_in(text: str) -> tuple[str, ...]:
     """The parts of "low; high", "low or high" or "['low', 'high']". A text that is no list has none."""
-    if len(text) > _LONGEST_LIST:
+    if len(text) > _LONGEST_LIST or text.count("[") > _MOST_BRACKETS:
         return ()
     if text.startswith("[") and text.endswith("]"):
         parts = _BETWEEN_ITEMS.split(text[1:-1])
