@@ -80,7 +80,7 @@ def _without_false_lines(text: str, width: int) -> str:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.rstrip("\n") if width > 1 else text.removesuffix("\n")
     # An empty line costs a cell in every column.
-    check_unpacked(CELL_BYTES * width * text.count("\n\n"), len(text))
+    check_unpacked(CELL_BYTES * width * text.count("\n"), len(text))
     return text
 
 

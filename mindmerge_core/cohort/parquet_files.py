@@ -1,7 +1,9 @@
 """Parquet files, measured before they are read."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -19,17 +21,12 @@ def check_parquet_on_disk(path: Path) -> None:
 
 def read_parquet(data: bytes, is_own: bool = False) -> pd.DataFrame:
     """With its index and `attrs`. A file that this installation wrote itself needs no measuring."""
-    table = _read(data, is_own)
-    frame = table.to_pandas()
-    # Before pyarrow carried `attrs` itself, only this entry of pandas' had them.
-    if stored := (table.schema.metadata or {}).get(b"PANDAS_ATTRS"):
-        frame.attrs = json.loads(stored)
-    return frame
+    return _as_frame(_read(data, is_own), {})
 
 
 def read_parquet_as_written(data: bytes) -> pd.DataFrame:
     """A named index is a column, and a long id is not rounded to a float."""
-    frame = _read(data, is_own=False).to_pandas(types_mapper=_WHOLE_NUMBERS.get)
+    frame = _as_frame(_read(data, is_own=False), _WHOLE_NUMBERS)
     names = [name for name in frame.index.names if name is not None and name not in frame]
     return frame.reset_index(names).reset_index(drop=True)
 
@@ -39,3 +36,18 @@ def _read(data: bytes, is_own: bool) -> pa.Table:
         confined(check_table, data, file_size=len(data))
     file = parquet.ParquetFile(pa.BufferReader(data))
     return pa.Table.from_batches(batches(file, use_threads=True), file.schema_arrow)
+
+
+def _as_frame(table: pa.Table, dtypes: Mapping[pa.DataType, Any]) -> pd.DataFrame:
+    """Raises OSError if what pandas noted in the file is damaged."""
+    try:
+        attributes = (table.schema.metadata or {}).get(b"PANDAS_ATTRS")
+        if about := table.schema.pandas_metadata:
+            # Headers are text to us, and the type that is noted for them could be gigabytes wide.
+            table = table.replace_schema_metadata({"pandas": json.dumps(about | {"column_indexes": []})})
+        frame = table.to_pandas(types_mapper=dtypes.get)
+        if attributes:
+            frame.attrs = json.loads(attributes)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise OSError from None
+    return frame

@@ -90,6 +90,9 @@ def read_cohort(
     kept_levels = [str(level) for level in as_tuple("levels", levels)]
     data, name, catalogue = _load(path)
     raw = parse_cells(data, name, sheet, encoding, every_row, catalogue, as_written=as_written)
+    if raw.cells.shape[1] == 1 and not as_written:
+        # In a table of one column, an empty row is a patient's blank cell.
+        raw = parse_cells(data, name, sheet, encoding, every_row, catalogue, as_written=True)
     raw = replace(raw, levels=(*kept_levels, *raw.levels))
     if as_written:
         cohort = untyped_cohort(raw, name, decimal)

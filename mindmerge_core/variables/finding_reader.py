@@ -54,11 +54,8 @@ class FindingReader:
         is_word = isinstance(finding, str) and (finding in self.states or finding[:1].isalpha())
         if is_word and (flags := self._states_named(finding)) is not None:
             return Allowed(flags[None, :, None], np.array([Verdict.USABLE]))
-        if (
-            finding is None
-            or isinstance(finding, float)
-            or (type(finding) is int and finding.bit_length() < 64)
-        ):
+        is_plain = isinstance(finding, float) or (type(finding) is int and finding.bit_length() < 64)
+        if is_plain or finding is None:
             return self.read(WrittenCells(np.zeros(1, int), np.array([finding], float)))
         return self.read(WrittenCells.of_values([finding], self.name))
 
@@ -80,8 +77,8 @@ class FindingReader:
         signs = cells.signs()
         values = cells.numbers
         if convert:
-            # Rounding has put a strict bound back on its limit.
             values = convert(values)
+            # That rounded a strict bound back onto its limit.
             values = np.nextafter(values, np.select([signs == "<", signs == ">"], [-np.inf, np.inf], values))
         reaches_down = (signs == "<") | (signs == "≤")
         reaches_up = (signs == ">") | (signs == "≥")
@@ -146,7 +143,7 @@ class FindingReader:
     def _state_named(self, text: str) -> int:
         """The one state that the text spells, as exactly as is needed to tell it from the others, or -1."""
         for spell, by_spelling in self._spellings:
-            if len(states := by_spelling.get(spell(text), ())) == 1:
+            if len(states := by_spelling.get(spell(text), [])) == 1:
                 return states[0]
         return -1
 

@@ -8,6 +8,7 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from mindmerge_core import InputError, read_cohort
 from mindmerge_core.cohort import limits
@@ -188,3 +189,11 @@ def test_a_column_of_binary_data_is_refused_by_name():
     frame = pd.DataFrame({"digest": [b"\xff\xfe", b"\x80"], "age": [68, 41]})
     with pytest.raises(InputError, match="'digest' holds binary data"):
         parse_cohort(frame.to_parquet(), "t.parquet")
+
+
+def test_damaged_notes_of_pandas_in_a_parquet_file_are_refused():
+    content = EXPECTED.to_parquet(store_schema=False)
+    table = parquet.read_table(io.BytesIO(content)).replace_schema_metadata({"pandas": '{"columns": 1}'})
+    parquet.write_table(table, buffer := io.BytesIO())
+    with pytest.raises(InputError, match="damaged"):
+        parse_cohort(buffer.getvalue(), "t.parquet")

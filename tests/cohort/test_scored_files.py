@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from mindmerge_core import MINDMerge
+from mindmerge_core import MINDMerge, read_cohort
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def score(command, tmp_path):
     [
         "bun\n\n50\n\n5\n",
         'bun\r\n""\r\n50\r\n \r\n5',
-        "bed,bun\n,\n1,50\n\n2,5\n\n\n",
+        "bed,bun\nNA,-\n1,50\n\n2,5\n\n\n",
         "bed,bun\r\r\n,\r\r\n1,50\r\r\n,\r\r\n2,5\r\r\n",
         "Ward 4\n\nbed;x;bun\n  \n1;;50\n;\n2;;5\n\nExported on Monday\n",
         "bed,bun\n,mg/dL\n,\n1,50\n,\n2,5\n,\nTotal,55\n",
@@ -49,6 +49,11 @@ def test_a_blank_row_keeps_its_place(score, risks, text):
     assert scores["risk"].tolist() == risks("bun", None, 50, None, 5)
     assert scores["row"].tolist() == ["1", "2", "3", "4"]
     assert scores["note"].str.startswith("the row is empty").tolist() == [True, False, True, False]
+
+
+def test_read_cohort_keeps_the_blank_cells_of_a_single_column(tmp_path):
+    (tmp_path / "new.csv").write_text("bun\n\n50\n\n5\n")
+    assert read_cohort(tmp_path / "new.csv")["bun"].fillna(0).tolist() == [0, 50, 0, 5]
 
 
 WRITERS = {
