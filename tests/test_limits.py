@@ -95,6 +95,12 @@ def understated(path):
     assert parquet.read_metadata(path).num_rows == 9000
 
 
+def unused_categories(path):
+    """Each of its rows brings a dictionary of 20 MB."""
+    table = pa.table({"a": pa.DictionaryArray.from_arrays([0] * 60, ["x", TEXT * 2000])})
+    parquet.write_table(table, path, row_group_size=1, compression="zstd", dictionary_pagesize_limit=1 << 30)
+
+
 def constant_columns(path):
     parquet.write_table(pa.table(dict.fromkeys(map(str, range(80)), pa.nulls(2_000_000, pa.int8()))), path)
 
@@ -148,6 +154,7 @@ RELATIVES = {
     ),
     "delta.parquet": (delta_encoded, "read_cohort", UNPACKED),
     "understated.parquet": (understated, "read_cohort", UNPACKED),
+    "unused.parquet": (unused_categories, "read_cohort", UNPACKED),
     "constant.parquet": (constant_columns, "read_cohort", UNPACKED),
     "label.dta": (long_label, "read_cohort", UNPACKED),
     "strl.dta": (long_string, "read_cohort", UNPACKED),

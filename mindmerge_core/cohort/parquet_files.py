@@ -10,7 +10,8 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from mindmerge_core.cohort.confinement import confined
-from mindmerge_core.cohort.parquet_size import batches, check_scanned, check_table
+from mindmerge_core.cohort.limits import MAX_ROWS
+from mindmerge_core.cohort.parquet_size import check_scanned, check_table
 
 _WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
@@ -35,7 +36,11 @@ def _read(data: bytes, is_own: bool) -> pa.Table:
     if not is_own:
         confined(check_table, data, file_size=len(data))
     file = parquet.ParquetFile(pa.BufferReader(data))
-    return pa.Table.from_batches(batches(file, use_threads=True), file.schema_arrow)
+    # As it was measured. Where the metadata contradicts itself, `read` could find other rows.
+    batches = [
+        batch for group in range(file.num_row_groups) for batch in file.iter_batches(MAX_ROWS, [group])
+    ]
+    return pa.Table.from_batches(batches, file.schema_arrow)
 
 
 def _as_frame(table: pa.Table, dtypes: Mapping[pa.DataType, Any]) -> pd.DataFrame:

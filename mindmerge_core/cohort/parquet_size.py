@@ -13,11 +13,6 @@ _BATCH_ROWS = 1 << 14
 _OBJECT_BYTES = 100
 
 
-def batches(file: parquet.ParquetFile, use_threads: bool) -> Iterator[pa.RecordBatch]:
-    """Measuring and reading both go through this, so that they see the same rows."""
-    return file.iter_batches(_BATCH_ROWS, use_threads=use_threads)
-
-
 def check_table(data: bytes) -> None:
     """For a file that is to be held in memory. Run it confined."""
     file = parquet.ParquetFile(pa.BufferReader(data))
@@ -36,9 +31,15 @@ def check_scanned(path: Path) -> None:
 
 def _running_size(file: parquet.ParquetFile) -> Iterator[int]:
     total = 0
-    for batch in batches(file, use_threads=False):
-        total += sum(map(_size, batch.columns))
-        yield total
+    for group in range(file.num_row_groups):
+        spelled_out = 0
+        # A dictionary can hold values that no row uses.
+        stored = 0
+        for batch in file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
+            spelled_out += sum(map(_size, batch.columns))
+            stored = max(stored, batch.get_total_buffer_size())
+            yield total + max(spelled_out, stored)
+        total += max(spelled_out, stored)
 
 
 def _size(array: pa.Array) -> int:
