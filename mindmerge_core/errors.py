@@ -17,5 +17,13 @@ class InputError(ValueError):
     """
 
 
+class AmbiguousComma(InputError):
+    """A number such as 1,234, where nothing says which mark is used for decimals."""
+
+    def __init__(self, message: str, text: str = "") -> None:
+        super().__init__(message)
+        self.text = text
+
+
 class Cancelled(Exception):
     """The user stopped a running job."""

@@ -267,7 +267,8 @@ class MINDMerge(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         path : str or path-like
-            The file to write. End its name with ``.mindmerge``.
+            The file to write. End its name with ``.mindmerge``, or for those formats with ``.bif`` or
+            ``.xmlbif``.
         """
         save_model(self._fitted(), path)
 

@@ -15,7 +15,6 @@ from mindmerge_core.measures.graphs import compelled_arcs
 from mindmerge_core.model.teaching import teaching_cohort, teaching_model, walkthrough
 from mindmerge_core.network.inference import marginals
 from mindmerge_core.runtime.runner import Runner
-from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.views import scenario
 from mindmerge_core.views.recovery import over_truth, stages
@@ -106,7 +105,7 @@ def test_the_finding_that_the_lesson_asks_about_is_the_starred_one():
 
 def test_in_the_lesson_seeing_high_potassium_raises_the_risk_and_setting_it_does_nothing():
     model = teaching_model()
-    panel = scenario.observe_or_intervene(model, Entry(model, scenario=HIGH_POTASSIUM).query).markup
+    panel = scenario.observe_or_intervene(model, HIGH_POTASSIUM.query(model, model.default_target)).markup
     seen, done, effect = re.findall(r'mm-figure">([\d.]+)', panel)
     assert float(seen) > float(done)
     assert float(effect) == 0
@@ -117,10 +116,10 @@ def test_in_the_lesson_seeing_high_potassium_raises_the_risk_and_setting_it_does
 def test_in_the_lesson_asthma_explains_pulmonary_disease_away():
     model = teaching_model()
     # The potassium of the row before is still set.
-    ill = HIGH_POTASSIUM.with_finding("pulmonary_disease", "yes")
+    ill = HIGH_POTASSIUM.with_finding(model.network.variable("pulmonary_disease"), "yes")
     before, with_disease, with_asthma = (
-        marginals(model.network, Entry(model, scenario=findings).query)["hco3"][-1]
-        for findings in (HIGH_POTASSIUM, ill, ill.with_finding("asthma", "yes"))
+        marginals(model.network, findings.query(model, model.default_target))["hco3"][-1]
+        for findings in (HIGH_POTASSIUM, ill, ill.with_finding(model.network.variable("asthma"), "yes"))
     )
     assert model.network.variable("hco3").states[-1].startswith("high")
     assert before < with_asthma < with_disease

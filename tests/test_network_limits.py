@@ -16,7 +16,7 @@ from pgmpy.models import DiscreteBayesianNetwork
 from mindmerge_core import MINDMerge
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.exchange import from_pgmpy
-from mindmerge_core.network import limits
+from mindmerge_core.model import learning
 
 MEMORY = 900 << 20
 # Far more than is needed. It only ends a run that would take hours.
@@ -75,7 +75,7 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
 
 
 def mindmerge(parents, terms=None, learning=None):
-    """Its outcome is v0. With `terms` every table is logistic, and otherwise none has parents."""
+    """Its outcome is v0. With `terms` every table is logistic, and otherwise all its rows are even."""
     about = {"states": ["a", "b"], "label": "", "kind": "other", "concept": None, "bands": None}
     manifest = {
         **dict.fromkeys(("title", "credit", "notes", "validated", "illustrative"), ""),
@@ -86,12 +86,13 @@ def mindmerge(parents, terms=None, learning=None):
         ],
         "learning": learning,
     }
-    arrays = {"coefficients": [0.0], "covariance": [1.0]} if terms else {"table": [0.5, 0.5]}
-    members = {
-        f"nodes/{number}/{name}": np.array(values).tobytes()
-        for number in range(len(parents))
-        for name, values in arrays.items()
-    }
+    members = {}
+    for number, given in enumerate(parents.values()):
+        if terms:
+            members[f"nodes/{number}/coefficients"] = np.zeros(1).tobytes()
+            members[f"nodes/{number}/covariance"] = np.ones(1).tobytes()
+        else:
+            members[f"nodes/{number}/table"] = np.full(2 << len(given), 0.5).tobytes()
     return zipped({"model.json": json.dumps(manifest), **members})
 
 
@@ -134,7 +135,7 @@ FILES = {
         lambda: xmlbif(ONE, f"<!DOCTYPE BIF [{'<!ATTLIST a b CDATA #IMPLIED>' * 1000}]>"),
         "100 attributes",
     ),
-    "logistic.mindmerge": (lambda: mindmerge(families(2000, 18), [[]]), "the limit is 20,000,000"),
+    "logistic.mindmerge": (lambda: mindmerge(families(2000, 18), [[]]), "the limit is 134,217,728"),
     "covariance.mindmerge": (lambda: mindmerge(ONE, [[]] * 16_000), "covariance has 256,000,000 cells"),
     "fusion.mindmerge": (lambda: mindmerge(families(2000, 0), learning={"settings": {}}), "the limit is 600"),
     "nodes.mindmerge": (lambda: mindmerge(families(2001, 0)), "2,000 variables"),
@@ -184,6 +185,15 @@ def test_a_network_too_dense_to_ask_is_refused_but_can_still_be_drawn(tmp_path):
     assert "too dense for an exact answer" in run.stderr.splitlines()[-1]
 
 
+@pytest.mark.slow
+def test_a_stored_model_may_have_more_cells_than_a_text_file(tmp_path):
+    """Release 0.1.0 stored any network that fitted the archive."""
+    parents = {f"v{n}": [f"v{p}" for p in range(22)] if n >= 22 else [] for n in range(25)}
+    (path := tmp_path / "stored.mindmerge").write_bytes(mindmerge(parents))
+    nodes = MINDMerge.load(path).model_.network.nodes
+    assert sum(node.table.size for node in nodes.values()) == 3 * 2**23 + 44
+
+
 def test_a_pgmpy_model_has_the_same_limits():
     model = DiscreteBayesianNetwork()
     model.cpds = [TabularCPD(number, 2, [[0.5], [0.5]]) for number in range(2001)]
@@ -192,7 +202,7 @@ def test_a_pgmpy_model_has_the_same_limits():
 
 
 def test_no_model_is_learned_that_could_not_be_opened_again(patients, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_NETWORK_CELLS", 10)
+    monkeypatch.setattr(learning, "MAX_NETWORK_CELLS", 10)
     with pytest.raises(InputError, match="the limit is 10"):
         MINDMerge("aki", method="bic", select=False).fit(patients[["age", "bun", "aki"]].dropna())
 

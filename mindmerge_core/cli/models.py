@@ -11,6 +11,7 @@ from mindmerge_core.cli.console import note
 from mindmerge_core.cli.files import output_path, read_table
 from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model
+from mindmerge_core.formats.properties import CHANGED
 from mindmerge_core.model.causes import intervention_caveats
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.query import make_query
@@ -24,6 +25,8 @@ def _open(options: Namespace) -> Model:
     model = open_model(options.model)
     if model.illustrative:
         note(model.credit)
+    if CHANGED in model.notes:
+        note(CHANGED)
     return model
 
 

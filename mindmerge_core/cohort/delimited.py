@@ -4,13 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import chardet
 import pandas as pd
 import pyarrow as pa
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from mindmerge_core.cohort.limits import CELL_BYTES, check_unpacked
@@ -20,20 +19,21 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = "\t;,|"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SNIFFED_ROWS = 200
 _DECIMAL_COMMA = re.compile(r"[<>≤≥=+\- ]*\d+,\d+\s*")
 
 
 def decode(data: bytes, encoding: str | None) -> str:
-    if encoding is None and b"\0" not in data:
-        # The detector takes a lone ≤ in UTF-8 for three letters of Windows-1252.
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    # charset-normalizer takes a lone ≤ in UTF-8 for three letters of Windows-1252.
+    used = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    try:
+        return data.decode(used or "utf-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(f"The file is not a table of text in {tried}. Save it as CSV, or name its encoding.")
-    return str(match)
+        raise InputError(
+            f"The file is not a table of text in {tried}. Save it as CSV, or name its encoding."
+        ) from None
 
 
 def read_grid(text: str, max_columns: int, keeps_blank_lines: bool = False) -> tuple[pd.DataFrame, list[str]]:

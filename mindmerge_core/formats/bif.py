@@ -115,7 +115,7 @@ def _table_lines(network: Network, node: Node) -> Iterator[str]:
 
 def read_bif(data: bytes) -> tuple[Network, dict[str, str]]:
     check_text_size(len(data))
-    text, properties = _without_asides(data.decode() if data.isascii() else decode(data, None))
+    text, properties = _without_asides(decode(data, None))
     states = by_name((_variable(*block) for block in _blocks(text, "variable")), "the variable")
     tables = by_name((_table(*block, states) for block in _blocks(text, "probability")), "the table of")
     return build_network(states, tables), properties

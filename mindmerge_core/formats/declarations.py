@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from mindmerge_core.errors import InputError
-from mindmerge_core.network.limits import check_lengths, check_node_count, table_shapes
+from mindmerge_core.network.limits import MAX_NETWORK_CELLS, check_lengths, check_node_count, table_shapes
 from mindmerge_core.network.network import Network
 from mindmerge_core.network.node import Node
 from mindmerge_core.variables.catalogue import recognise
@@ -59,7 +59,7 @@ def read_numbers(text: str, shape: tuple[int, ...]) -> np.ndarray:
 
 def build_network(states: Mapping[str, Sequence[str]], tables: Mapping[str, Table]) -> Network:
     _check_names(states, tables)
-    shapes = table_shapes(states, {name: table.parents for name, table in tables.items()})
+    shapes = table_shapes(states, {name: table.parents for name, table in tables.items()}, MAX_NETWORK_CELLS)
     nodes = {}
     for name, shape in shapes.items():
         table = tables[name]

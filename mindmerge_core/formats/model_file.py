@@ -11,6 +11,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from mindmerge_core.cohort.limits import MAX_BYTES
 from mindmerge_core.cohort.reading import read_file
 from mindmerge_core.discovery.constraints import MAX_TABLE_CELLS
 from mindmerge_core.discovery.fusion import Fusion
@@ -206,6 +207,8 @@ def _network(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Network:
     shapes = table_shapes(
         states={name: variable.states for name, variable in variables.items()},
         parents={entry["name"]: entry["parents"] for entry in entries},
+        # Each plain table is stored in full, so the archive's own limit bounds them.
+        most_cells=MAX_BYTES // 8,
     )
     nodes = {}
     for number, entry in enumerate(entries):
@@ -260,8 +263,8 @@ def _node(
 def _logistic(
     archive: zipfile.ZipFile, folder: str, terms: list[list[int]], shape: tuple[int, ...]
 ) -> Logistic:
-    if any(len(term) > 2 for term in terms):
-        raise ValueError("a term has more than two parents")
+    if any(term != sorted(set(term) & set(range(len(shape) - 1))) for term in terms):
+        raise ValueError("a term is not a list of parents, in their order")
     size = sum(prod(shape[axis] for axis in term) for term in terms)
     if size**2 > MAX_NETWORK_CELLS:
         raise InputError(

@@ -20,7 +20,7 @@ from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.model.relabelling import default_population
-from mindmerge_core.network.limits import table_shapes
+from mindmerge_core.network.limits import MAX_NETWORK_CELLS, table_shapes
 from mindmerge_core.network.network import Network
 from mindmerge_core.preparation import pipeline
 from mindmerge_core.preparation.coded_cohort import coded
@@ -91,10 +91,11 @@ def _learn(
     if models_outcome:
         dag, stability = _with_predictors(training, causal, constraints, settings.seed, runner)
     names = [variable.name for variable in training.variables]
-    # A model past the limits could be saved, but never opened again.
+    # A model past the limits could be exported, but never opened again.
     table_shapes(
         states={variable.name: variable.states for variable in training.variables},
         parents={name: list(compress(names, column)) for name, column in zip(names, dag.T, strict=True)},
+        most_cells=MAX_NETWORK_CELLS,
     )
     status = direction_status(causal, found.fusion.votes, constraints)
     directions = {

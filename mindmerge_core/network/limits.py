@@ -27,7 +27,7 @@ def check_lengths(names: Iterable[str]) -> None:
 
 
 def table_shapes(
-    states: Mapping[str, Sequence[str]], parents: Mapping[str, Sequence[str]]
+    states: Mapping[str, Sequence[str]], parents: Mapping[str, Sequence[str]], most_cells: int
 ) -> dict[str, tuple[int, ...]]:
     """The shape of each variable's table. A network past a limit is refused here."""
     check_node_count(len(states))
@@ -38,8 +38,8 @@ def table_shapes(
         if not len(parents[name]) == len(set(parents[name])) <= MAX_NODE_PARENTS:
             raise InputError(f"{name!r} can have up to {MAX_NODE_PARENTS} parents, each named once.")
     shapes = {name: tuple(len(states[member]) for member in (*parents[name], name)) for name in states}
-    if (n_cells := sum(map(prod, shapes.values()))) > MAX_NETWORK_CELLS:
-        raise InputError(f"The network's tables have {n_cells:,} cells; the limit is {MAX_NETWORK_CELLS:,}.")
+    if (n_cells := sum(map(prod, shapes.values()))) > most_cells:
+        raise InputError(f"The network's tables have {n_cells:,} cells; the limit is {most_cells:,}.")
     if (n_arcs := sum(map(len, parents.values()))) > MAX_ARCS:
         raise InputError(f"The network has {n_arcs:,} arcs; the limit is {MAX_ARCS:,}.")
     return shapes

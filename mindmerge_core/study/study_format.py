@@ -180,7 +180,7 @@ class _Reader:
     def recipe(self, stored: dict[str, Any]) -> Recipe:
         name = stored["table"]
         if name not in self.cohorts:
-            self.cohorts[name] = _named(read_stored_cohort(stored, self.read(name)), name)
+            self.cohorts[name] = _named(read_stored_cohort(stored, self.read(name), is_own=True), name)
         return read_recipe(stored, self.cohorts[name])
 
     def records(self, stored: dict[str, Any]) -> Records:

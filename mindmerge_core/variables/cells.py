@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.errors import InputError
+from mindmerge_core.errors import AmbiguousComma, InputError
 
 BLANKS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "?", ".", "-", "--", "–", "—", "#n/a", "missing"}
@@ -81,9 +81,11 @@ def parse_numbers(texts: pd.Series, column: str, marks: Iterable[str] = ()) -> n
         in_use = decimal_marks(texts) or set(marks)
         unsettled = digits[either & digits.str.contains(",")]
         if len(in_use) != 1 and len(unsettled):
-            raise InputError(
-                f"In column {column!r}, the comma in {unsettled.iloc[0]!r} could mark decimals or thousands. "
-                "Say which mark the file uses for decimals."
+            text = unsettled.iloc[0]
+            raise AmbiguousComma(
+                f"In column {column!r}, the comma in {text!r} could mark decimals or thousands. "
+                "Say which mark the file uses for decimals.",
+                text,
             )
         commas |= either & (in_use == {","})
     pointed = digits.mask(commas, digits.str.replace(".", "").str.replace(",", "."))

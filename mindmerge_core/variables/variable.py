@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindmerge_core.errors import InputError
+from mindmerge_core.errors import AmbiguousComma, InputError
 from mindmerge_core.variables.bands import Bands
 from mindmerge_core.variables.catalogue import FIXED
 from mindmerge_core.variables.cells import (
@@ -112,7 +112,13 @@ class Variable:
 
     def allowed_by(self, finding: Any) -> Allowed:
         """One finding, which is refused if it can't be used."""
-        allowed = self.finding_reader.read_one(finding)
+        try:
+            allowed = self.finding_reader.read_one(finding)
+        except AmbiguousComma as comma:
+            raise InputError(
+                f"The comma in {self.label} {comma.text} could mark decimals or thousands. "
+                f"Write {comma.text.replace(',', '.')} or {comma.text.replace(',', '')}."
+            ) from None
         if self.bands and allowed.verdicts[0] == Verdict.IMPLAUSIBLE:
             low, high = self.bands.plausible
             unit = f" {self.bands.unit}".rstrip()

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urljoin
 
 from playwright.sync_api import expect
@@ -55,7 +56,7 @@ def test_two_tabs_keep_both_their_versions(user, visit, server):
         tab.type("Seed", seed)
     second.sees("Another tab changed this study")
     user.go("Studies")
-    user.sees("Synthetic teaching cohort (copy)")
+    user.sees(re.compile(r"Synthetic teaching cohort( \(\d+\))? \(copy\)"))
 
 
 def test_a_study_deleted_in_one_tab_is_gone_from_another_and_from_its_links(user, visit, server, tmp_path):

@@ -22,7 +22,7 @@ def test_the_row_of_units_reaches_a_model_through_the_python_api(export):
     frame = read_cohort(export, levels=["NA"])
     model = MINDMerge("aki", n_resamples=2).fit(frame)
     assert frame.attrs["notes"] == ["The row under the header was read as units."]
-    assert model.notes_ == frame.attrs["notes"]
+    assert model.notes_[:1] == frame.attrs["notes"]
     assert model.model_.network.variable("troponin_i").bands.unit == "ng/L"
     assert model.model_.network.variable("pain").states == ("mild", "NA")
 

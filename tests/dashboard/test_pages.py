@@ -51,7 +51,7 @@ def test_a_typed_finding_reaches_the_study_and_the_risk(open_screen, typed, find
 def test_a_comma_that_could_mean_either_gives_no_risk(open_screen):
     screen = open_screen("what_if").type("Lactate", "1,200")
     assert "mm-risk" not in screen.text
-    assert "comma" in screen.text
+    assert "could mark decimals or thousands. Write 1.200 or 1200." in screen.text
 
 
 def test_a_press_acts_on_what_was_typed_in_the_same_event(open_screen):
@@ -110,6 +110,17 @@ def test_scores_stay_after_leaving_their_tab_and_page(open_screen):
     screen.tab("details", "Score a file").go("network").go("what_if").tab("details", "Score a file")
     expected = [ICU.risk({"age": age, "bun": bun}).value for age, bun in ((68, 34), (30, 8))]
     assert screen.app.dataframe[0].value["risk"].tolist() == pytest.approx(expected)
+
+
+def test_a_scored_file_keeps_its_rows_labels_and_bounds(open_screen):
+    screen = open_screen("what_if").tab("details", "Score a file")
+    content = b"bed,bun,bnu\n07,<60,1.5\n\n9,high,2.5\n"
+    screen.app.file_uploader[0].set_value(("ward.csv", content, "text/csv"))
+    shown = screen.tab("details", "Score a file").app.dataframe[0].value
+    assert shown[["row", "bed"]].to_numpy().tolist() == [[1, "07"], [2, ""], [3, "9"]]
+    expected = [ICU.risk({"bun": bun}).value for bun in ("<60", None, "high")]
+    assert shown["risk"].tolist() == pytest.approx(expected)
+    assert "not used for the risk: bed, bnu." in screen.text
 
 
 def test_lab_rules_stay_on_one_patient_when_the_settings_change(open_screen):

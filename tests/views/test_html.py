@@ -22,7 +22,7 @@ def test_text_is_escaped_once_as_a_child_and_as_an_attribute():
 
 def test_a_blank_cell_of_a_table_is_empty():
     markup = html_table(pd.DataFrame({HOSTILE: [1.5, np.nan]})).markup
-    cells = [cell.text for row in ElementTree.fromstring(markup) for cell in row]
+    cells = [cell.text for row in ElementTree.fromstring(markup).iter("tr") for cell in row]
     assert cells == [HOSTILE, "1.5", None]
 
 

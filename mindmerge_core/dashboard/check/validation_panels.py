@@ -70,10 +70,8 @@ def _shifts(transfer: Transfer) -> None:
 
 def _recalibration(validated: Validated, transfer: Transfer) -> None:
     frame_as_text(performance.recalibration_table(validated.result, transfer))
-    quiet(
-        "Recalibration shifts and scales the log odds in the outcome's table. "
-        "It fixes the level of the risks, and hardly changes their order."
-    )
+    if transfer.recalibrated:
+        quiet(f"{performance.recalibration_method(validated.result)} {performance.APPARENT}")
     study = work().study
     key = validated.recalibrated
     if key and key in study.entries and st.button("Use the recalibrated model", type="primary"):

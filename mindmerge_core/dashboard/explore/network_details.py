@@ -17,8 +17,7 @@ from mindmerge_core.model.knowledge import Edit, edited
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.views import arcs, risk_html
 from mindmerge_core.views.html import tag
-from mindmerge_core.views.node_tables import node_table
-from mindmerge_core.views.tables import MOST_TABLE_ROWS
+from mindmerge_core.views.node_tables import node_note, node_table
 
 
 def node_details(
@@ -35,13 +34,7 @@ def node_details(
         quiet(f"{relation}: {', '.join(map(network.label, names)) or 'none'}.")
     with st.popover("Its coefficients" if node.logistic else "Its table", width="stretch"):
         table(node_table(network, name), width=640)
-        if node.logistic:
-            note = "A penalised logistic model generates the table."
-            if node.logistic.has_interactions:
-                note += " It has interactions too; these are its main effects."
-            quiet(note)
-        elif node.table[..., 0].size > MOST_TABLE_ROWS:
-            quiet(f"The first {MOST_TABLE_ROWS} rows. An XMLBIF export has them all.")
+        quiet(node_note(node))
     pairs = [*network.graph.in_edges(name), *network.graph.out_edges(name)]
     if entry.recipe:
         # With the cohort at hand, an arc that is not there can be required.

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from mindmerge_core.cohort.reading import parse_cohort
 from mindmerge_core.dashboard.shared.download_link import download
 from mindmerge_core.dashboard.shared.uploads import upload_table
 from mindmerge_core.dashboard.state.tab import work
@@ -15,7 +16,9 @@ from mindmerge_core.views.tables import MOST_TABLE_ROWS, inert_csv
 
 def scoring_panel(entry: Entry) -> None:
     patients = upload_table(
-        "A file with a row for each patient. Blanks and absent columns are unknown.", "patients"
+        "A file with a row for each patient. Blanks and absent columns are unknown.",
+        "patients",
+        partial(parse_cohort, as_written=True),
     )
     if patients is None:
         return
@@ -26,4 +29,7 @@ def scoring_panel(entry: Entry) -> None:
     quiet("The findings on the left play no part here.")
     notes(list(remarks))
     percent = st.column_config.NumberColumn(format="percent")
-    table(risks.head(MOST_TABLE_ROWS), height=240, column_config={"risk": percent})
+    in_order = ["row", *risks.columns.drop(["row", "risk", "note"]), "risk", "note"]
+    table(risks.head(MOST_TABLE_ROWS)[in_order], height=240, column_config={"risk": percent})
+    if len(risks) > MOST_TABLE_ROWS:
+        quiet(f"The first {MOST_TABLE_ROWS} rows. The download has them all.")
