@@ -1,7 +1,10 @@
 """Measure how well the model predicts, here and at another hospital."""
 
+from functools import partial
+
 import streamlit as st
 
+from mindmerge_core.cohort.reading import parse_cohort
 from mindmerge_core.dashboard.build.recipe_in_hand import recipe_or_directions
 from mindmerge_core.dashboard.check.validation_job import VALIDATION_JOB, start_validation
 from mindmerge_core.dashboard.check.validation_panels import summary, validation_panels, validation_title
@@ -54,7 +57,8 @@ def request_panel(recipe: Recipe) -> None:
     other = None
     with st.container(), attempt():
         if scheme == EXTERNAL:
-            other = upload_table("The other hospital's cohort, with the same outcome", "external")
+            parse = partial(parse_cohort, keeps_written=True)
+            other = upload_table("The other hospital's cohort, with the same outcome", "external", parse)
     is_ready = not jobs.is_running(VALIDATION_JOB) and (scheme != EXTERNAL or other is not None)
     if button.button("Validate", type="primary", disabled=not is_ready) and is_ready:
         start_validation(recipe, scheme, compare, other)

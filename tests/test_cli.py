@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -104,3 +105,15 @@ def test_a_command_imports_only_what_it_needs(arguments, heavy):
     }
     assert "argparse" in imported
     assert not imported & set(heavy.split())
+
+
+@pytest.mark.slow
+def test_results_are_utf_8_where_the_locale_is_not(tmp_path):
+    (path := tmp_path / "ward.csv").write_text("name,bun\nŁukasz,34\n", encoding="utf-8")
+    run = subprocess.run(
+        [sys.executable, "-m", "mindmerge_core.cli", "score", "example:icu", path],
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert "Łukasz" in run.stdout.decode()

@@ -1,5 +1,6 @@
 """Input past a limit is refused in one line, in a process that can't take the memory that it would need."""
 
+import gzip
 import os
 import resource
 import subprocess
@@ -161,6 +162,11 @@ RELATIVES = {
     "empty_lines.csv": (
         lambda path: path.write_text("a," * 900 + "z" + "\n" * 1_000_000 + "1," * 900 + "1"),
         "read_to_score",
+        UNPACKED,
+    ),
+    "zeros.csv.gz": (
+        lambda path: path.write_bytes(gzip.compress(b"a," * 900 + b"z\n" + (b"0," * 900 + b"0\n") * 50_000)),
+        "read_cohort",
         UNPACKED,
     ),
     "records.xlsx": (workbook, "read_records", UNPACKED),

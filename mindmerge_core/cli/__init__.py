@@ -1,5 +1,6 @@
 """The `mindmerge` command. A command's module is imported only when it runs, so `--help` answers at once."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ from mindmerge_core.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Redirected on Windows, it would be in a code page that has no ≥.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         options = make_parser().parse_args(argv)
         module = import_module(f"{__name__}.{options.module}")
@@ -18,6 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         run(options)
     except InputError as error:
         note("mindmerge: " + " ".join(str(error).splitlines()))
+        return 2
+    except MemoryError:
+        note("mindmerge: There is not enough memory for this. Use fewer rows or columns.")
         return 2
     except KeyboardInterrupt:
         return 130

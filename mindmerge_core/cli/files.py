@@ -8,7 +8,8 @@ from mindmerge_core.cohort.reading import load_cohort
 from mindmerge_core.errors import InputError
 
 
-def read_table(path: str, options: Namespace, as_written: bool = False) -> Cohort:
+def read_table(path: str, options: Namespace, **how: bool) -> Cohort:
+    """`how` goes to `parse_cohort`."""
     return load_cohort(
         path,
         sheet=options.sheet,
@@ -16,7 +17,7 @@ def read_table(path: str, options: Namespace, as_written: bool = False) -> Cohor
         decimal=options.decimal,
         every_row=options.every_row,
         levels=options.level,
-        as_written=as_written,
+        **how,
     )
 
 

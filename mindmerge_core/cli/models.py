@@ -13,6 +13,7 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.formats.model_file import open_model
 from mindmerge_core.formats.properties import CHANGED
 from mindmerge_core.model.causes import intervention_caveats
+from mindmerge_core.model.missing_arcs import why_no_arcs
 from mindmerge_core.model.model import Model
 from mindmerge_core.network.query import make_query
 from mindmerge_core.runtime.storage import write_atomically
@@ -27,6 +28,8 @@ def _open(options: Namespace) -> Model:
         note(model.credit)
     if CHANGED in model.notes:
         note(CHANGED)
+    if reason := why_no_arcs(model):
+        note(reason)
     return model
 
 

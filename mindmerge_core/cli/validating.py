@@ -23,7 +23,7 @@ def validate(options: Namespace) -> None:
         output_path(path, options.cohort, options.external)
     if options.recalibrated and not options.external:
         raise InputError("--recalibrated needs the cohort to recalibrate to, as --external FILE.")
-    other = read_table(options.external, options) if options.external else None
+    other = read_table(options.external, options, keeps_written=True) if options.external else None
     recipe = learning_recipe(options)
     # A cohort without an outcome is refused before any work is done.
     planned_outcome(recipe)

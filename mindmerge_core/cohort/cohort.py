@@ -17,6 +17,7 @@ class Cohort:
     units: Mapping[str, str] = field(default_factory=dict)  # by column, where the header doesn't say
     levels: tuple[str, ...] = ()  # texts, such as NA, that were not read as blanks
     decimal_marks: tuple[str, ...] = ()  # those in use in its file
+    written: pd.DataFrame | None = None  # the cells before they were typed, if they were asked for
     credit: str = ""
     synthetic: bool = False
     flow: tuple[tuple[str, int], ...] = ()  # if it was extracted: the stays at first, then each exclusion

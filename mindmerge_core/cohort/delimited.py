@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from mindmerge_core.cohort.limits import CELL_BYTES, check_unpacked
+from mindmerge_core.cohort.limits import MAX_COLUMNS, TEXT_CELL_BYTES, check_unpacked
 from mindmerge_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,15 +36,19 @@ def decode(data: bytes, encoding: str | None) -> str:
         ) from None
 
 
-def read_grid(text: str, max_columns: int, keeps_blank_lines: bool = False) -> tuple[pd.DataFrame, list[str]]:
+def read_grid(text: str, file_size: int, keeps_blank_lines: bool = False) -> tuple[pd.DataFrame, list[str]]:
     """The rows that are as wide as the table, as text, and notes on the lines that were not."""
     if "\0" in text:
         raise InputError("The file holds binary data, not a table of text.")
     separator, width = _sniff(text)
-    if width > max_columns:
-        raise InputError(f"The file has {width:,} columns; the limit is {max_columns:,}.")
+    if width > MAX_COLUMNS:
+        raise InputError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    n_cells = text.count(separator)
     if keeps_blank_lines:
         text = _without_false_lines(text, width)
+        # An empty line costs a cell in every column.
+        n_cells = width * text.count("\n")
+    check_unpacked(TEXT_CELL_BYTES * n_cells, file_size)
     odd_rows: list[arrow_csv.InvalidRow] = []
     blank_rows: list[arrow_csv.InvalidRow] = []
 
@@ -78,10 +82,7 @@ def _without_false_lines(text: str, width: int) -> str:
     """Without the empty lines that are no rows. Only in a table of one column can the last row be one."""
     # Python's csv module ends a line so on Windows, unless it is told not to.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\n") if width > 1 else text.removesuffix("\n")
-    # An empty line costs a cell in every column.
-    check_unpacked(CELL_BYTES * width * text.count("\n"), len(text))
-    return text
+    return text.rstrip("\n") if width > 1 else text.removesuffix("\n")
 
 
 def _with_blank_rows(

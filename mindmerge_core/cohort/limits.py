@@ -17,6 +17,8 @@ MAX_SHEET_CELLS = 50_000_000
 # What a table may take in memory, and the least that a cell does.
 MAX_TABLE_BYTES = 4 << 30
 CELL_BYTES = 8
+# A cell that is read as text is held in several forms until it is typed.
+TEXT_CELL_BYTES = 32
 # Real patients differ too much for their table to be packed tighter than this.
 MAX_PACKING = 200
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -34,7 +36,7 @@ def check_unpacked(n_bytes: int, file_size: int, ceiling: float = inf) -> None:
     if n_bytes > most:
         raise InputError(
             "The table is too large once unpacked: the limit for a file of its size is "
-            f"{most / 2**30:.3g} GiB."
+            f"{most / 2**30:.3g} GiB. Keep only the columns that you need."
         )
 
 

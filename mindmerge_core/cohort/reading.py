@@ -18,7 +18,7 @@ from mindmerge_core.cohort.column_types import type_columns, untyped_cohort
 from mindmerge_core.cohort.delimited import decode, read_grid
 from mindmerge_core.cohort.frames import frame_from_cohort, raw_table, with_decimal_marks, with_lost_cells
 from mindmerge_core.cohort.grids import find_rows_to_score, find_table
-from mindmerge_core.cohort.limits import MAX_COLUMNS, check_gzip, check_lines, check_shape, check_size
+from mindmerge_core.cohort.limits import check_gzip, check_lines, check_shape, check_size
 from mindmerge_core.cohort.parquet_files import read_parquet, read_parquet_as_written
 from mindmerge_core.cohort.raw_table import RawTable
 from mindmerge_core.cohort.statistical import STATISTICAL, read_statistical
@@ -136,11 +136,18 @@ def parse_cohort(
     levels: Collection[str] = (),
     catalogue: bytes | None = None,
     as_written: bool = False,
+    keeps_written: bool = False,
 ) -> Cohort:
-    """A file's contents, with the options of `read_cohort`. `catalogue` holds SAS value labels."""
+    """A file's contents, with the options of `read_cohort`. `catalogue` holds SAS value labels.
+
+    `keeps_written` is for a cohort that a model is tested on, which is both typed and scored.
+    """
     raw = parse_cells(data, name, sheet, encoding, every_row, catalogue, as_written=as_written)
     make_cohort = untyped_cohort if as_written else type_columns
-    return make_cohort(replace(raw, levels=(*levels, *raw.levels)), name, decimal)
+    cohort = make_cohort(replace(raw, levels=(*levels, *raw.levels)), name, decimal)
+    if keeps_written:
+        return replace(cohort, written=raw.cells.set_axis(cohort.table.columns, axis=1))
+    return cohort
 
 
 def parse_cells(
@@ -166,7 +173,7 @@ def parse_cells(
             if suffix in WORKBOOKS:
                 grid, notes = read_sheet(data, sheet)
             else:
-                grid, notes = read_grid(_read_text(data, suffix, encoding), MAX_COLUMNS, as_written)
+                grid, notes = read_grid(_read_text(data, suffix, encoding), len(data), as_written)
             found = find_rows_to_score(grid, every_row) if as_written else find_table(grid, every_row)
             raw = replace(found, notes=(*notes, *found.notes))
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException):

@@ -20,14 +20,14 @@ from mindmerge_core.evaluation.comparison import (
 from mindmerge_core.evaluation.folds import check_events, patient_numbers
 from mindmerge_core.evaluation.performance import HeldOut
 from mindmerge_core.evaluation.protocol import fold_size, note_protocol
-from mindmerge_core.evaluation.schemes import EXTERNAL, model_name
-from mindmerge_core.evaluation.shifts import describe_shift
+from mindmerge_core.evaluation.schemes import COMPARATORS, EXTERNAL, model_name
+from mindmerge_core.evaluation.shifts import IN_WORDS, describe_shift
 from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.measures.prediction import risk_measures
 from mindmerge_core.model.model import CAUSAL, Model
 from mindmerge_core.model.recipe import Recipe
 from mindmerge_core.model.scoring import outcome_risks
-from mindmerge_core.preparation.alignment import align
+from mindmerge_core.preparation.alignment import align, as_findings
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.preparation.plan import Plan
@@ -45,6 +45,7 @@ def validate_external(
     runner.progress.begin("Matching the other cohort's columns")
     notes = list(other.notes)
     there = _without_known_patients(_in_our_terms(plan, other, notes), recipe, notes)
+    findings = as_findings(plan.variables, other, there.table)
     events = plan.events(there.table)
     check_events(events, other.name, 5)
     held = HeldOut(
@@ -55,21 +56,21 @@ def validate_external(
     )
     here = recipe.cohort.table[plan.rows]
     sizes = [fold_size(plan.events(here), events)]
-    protocol = note_protocol(plan, there.table, held.patients, np.arange(len(events)), sizes)
+    protocol = note_protocol(plan, findings, held.patients, np.arange(len(events)), sizes)
 
     def predict(name: str) -> Predictions:
         runner.progress.begin(f"Applying {model_name(name)}")
         if name == recipe.settings.method:
-            return predict_with(model, recipe, there.table)
-        return learn_and_predict(name, recipe, there.table, runner.quietly())
+            return predict_with(model, recipe, findings)
+        return learn_and_predict(name, recipe, findings, runner.quietly())
 
     result = compare_models(EXTERNAL, protocol, held, [recipe.settings.method, *compare], predict, runner)
     runner.progress.so_far = result
     updated = None
     measures = {}
     try:
-        updated = _recalibrated_model(model, there, recipe.settings.seed)
-        measures = risk_measures(events, outcome_risks(updated.network, there.table), held.patients)
+        updated = _recalibrated_model(model, replace(there, table=findings), recipe.settings.seed)
+        measures = risk_measures(events, outcome_risks(updated.network, findings), held.patients)
     except InputError as error:
         notes.append(str(error))
     arcs = []
@@ -77,7 +78,9 @@ def validate_external(
         arcs = _recurrence(model, _learned_afresh(recipe, there, runner))
     except InputError as error:
         notes.append(f"No graph could be learned there. {error}")
-    shifts = [describe_shift(variable, here, there.table) for variable in plan.variables]
+    shifts = [describe_shift(variable, here, findings) for variable in plan.variables]
+    if set(compare) & set(COMPARATORS) and any(IN_WORDS in shift["Finding"] for shift in shifts):
+        notes.append("The comparators can't use a measurement in words, which favours the network.")
     transfer = Transfer(name=other.name, shifts=shifts, notes=notes, arcs=arcs, recalibrated=measures)
     return replace(result, transfer=transfer), updated
 

@@ -40,6 +40,7 @@ class Protocol:
     id_column: str | None  # what told of the repeats; without one, they are exact copies
     n_distinct_tested: int  # the patients behind the tested rows
     n_sites: int  # 0 without a column of sites
+    n_without_site: int  # rows
     tested_has_blanks: bool
     software: dict[str, str]  # the version of each package that was installed
 
@@ -54,7 +55,8 @@ def note_protocol(
         n_repeats=len(patients) - len(np.unique(patients)),
         id_column=patient_column(table),
         n_distinct_tested=len(np.unique(patients[tested])),
-        n_sites=table[sites].nunique(dropna=False) if sites else 0,
+        n_sites=table[sites].nunique() if sites else 0,
+        n_without_site=int(table[sites].isna().sum()) if sites else 0,
         tested_has_blanks=bool((encode(plan.variables, table.iloc[tested]).codes < 0).any()),
         software=_software(),
     )

@@ -13,7 +13,7 @@ from mindmerge_core.network.query import Findings, known_sexes, make_query
 from mindmerge_core.preparation.alignment import FindingColumn, finding_columns
 from mindmerge_core.variables.finding_reader import Verdict
 from mindmerge_core.variables.variable import Variable
-from mindmerge_core.variables.written_cells import WrittenCells, as_text
+from mindmerge_core.variables.written_cells import as_text
 
 
 class Posteriors(NamedTuple):
@@ -53,8 +53,9 @@ def row_posteriors(
 
 def _note_unusable(variable: Variable, column: pd.Series, verdicts: np.ndarray, notes: np.ndarray) -> None:
     rows = np.flatnonzero(verdicts > Verdict.USABLE)
-    why = "is not a plausible value" if variable.bands else "is not a known state"
+    unreadable = "is not a number or a band" if variable.bands else "is not a known state"
     for row, value in zip(rows, column.iloc[rows].tolist(), strict=True):
+        why = "is not a plausible value" if verdicts[row] == Verdict.IMPLAUSIBLE else unreadable
         note = f"{variable.name} {as_text(value)} {why}, so taken as unknown"
         notes[row] = f"{notes[row]}; {note}" if notes[row] else note
 
@@ -62,8 +63,11 @@ def _note_unusable(variable: Variable, column: pd.Series, verdicts: np.ndarray, 
 def outcome_risks(network: Network, table: pd.DataFrame) -> np.ndarray:
     """`table` has the network's names and units. The outcome's own column is not used."""
     query = make_query(network)
-    names = [variable.name for variable in predictors_of(network, query.target) if variable.name in table]
-    columns = {name: FindingColumn(table[name], WrittenCells.of_column(table[name])) for name in names}
+    columns = {}
+    for variable in predictors_of(network, query.target):
+        if variable.name in table:
+            column = table[variable.name]
+            columns[variable.name] = FindingColumn(column, variable.finding_reader.cells_of(column))
     return row_posteriors(network, columns, query.target, len(table)).chances[:, query.event].sum(axis=1)
 
 

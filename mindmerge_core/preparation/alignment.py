@@ -10,6 +10,7 @@ import pandas as pd
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.errors import InputError
 from mindmerge_core.variables.catalogue import concepts, recognise
+from mindmerge_core.variables.cells import BLANKS, bound_signs, format_number, tidy_all
 from mindmerge_core.variables.concept import Unit
 from mindmerge_core.variables.finding_reader import Conversion
 from mindmerge_core.variables.names import is_same_name
@@ -30,7 +31,7 @@ def finding_columns(variables: Sequence[Variable], patients: Cohort) -> dict[str
     """The column of each variable that has one. Values that look like another unit are refused."""
     columns = {}
     for variable, column in _matched(variables, patients):
-        cells = WrittenCells.of_column(column, patients.decimal_marks)
+        cells = variable.finding_reader.cells_of(column, patients.decimal_marks)
         numbers = cells.numbers[cells.positions]
         convert = _conversion(variable, str(column.name), numbers, patients, conversions=None)
         columns[variable.name] = FindingColumn(column, cells, convert)
@@ -51,6 +52,24 @@ def align(variables: Sequence[Variable], patients: Cohort, conversions: list[str
             raise InputError(f"Can't convert {column.name!r} to the model's unit: it holds text.")
         columns[variable.name] = pd.Series(convert(numbers), column.index) if convert else column
     return pd.DataFrame(columns)
+
+
+def as_findings(variables: Sequence[Variable], patients: Cohort, aligned: pd.DataFrame) -> pd.DataFrame:
+    """The aligned table with the bounds and words that typing turned into numbers and blanks."""
+    if patients.written is None:
+        return aligned
+    findings = aligned.copy(deep=False)
+    for name, header in match_columns(variables, list(patients.written)).items():
+        numbers = aligned[name]
+        written = patients.written[header].loc[aligned.index]
+        if numbers.dtype.kind != "f" or written.dtype.kind in "iuf":
+            continue
+        texts = tidy_all(written).fillna("")
+        signs = bound_signs(texts)
+        is_word = numbers.isna() & ~texts.str.lower().isin(BLANKS)
+        if is_word.any() or signs.ne("").any():
+            findings[name] = (signs + numbers.map(format_number)).where(numbers.notna(), texts)
+    return findings
 
 
 def _matched(variables: Sequence[Variable], patients: Cohort) -> list[tuple[Variable, pd.Series]]:

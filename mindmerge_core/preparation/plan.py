@@ -112,8 +112,8 @@ def _check_patients(table: pd.DataFrame, notes: list[str]) -> None:
     n_copies = 0 if numbers is None else len(numbers) - len(set(numbers))
     if n_copies:
         notes.append(
-            f"{n_copies:,} row(s) are exact copies of another. Each counts as a patient, "
-            "so intervals may be too narrow."
+            f"{n_copies:,} row(s) are exact copies of another. Each counts as a patient in learning, "
+            "so the interval of a patient's risk may be too narrow."
         )
 
 
@@ -200,7 +200,7 @@ def _set_aside(
         if why == IDENTIFIER and (repeats := table[name].dropna().duplicated().sum()):
             notes.append(
                 f"{name}: {repeats:,} row(s) repeat an earlier id. "
-                "Each row counts as a patient, so intervals may be too narrow."
+                "Each counts as a patient in learning, so the interval of a patient's risk may be too narrow."
             )
     return reasons
 

@@ -104,6 +104,11 @@ def is_bound(texts: pd.Series) -> np.ndarray:
     return texts.str.match(_BOUND).to_numpy()
 
 
+def bound_signs(texts: pd.Series) -> pd.Series:
+    """Empty for a text that is no bound."""
+    return texts.str.extract(_BOUND, expand=False).fillna("")
+
+
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Each cell's position among the column's distinct texts, and those texts, tidied. The last is blank."""
     try:

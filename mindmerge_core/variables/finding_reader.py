@@ -1,7 +1,7 @@
 """The states that a finding allows. One patient's findings and a table's are all read here."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -57,7 +57,15 @@ class FindingReader:
         is_plain = isinstance(finding, float) or (type(finding) is int and finding.bit_length() < 64)
         if is_plain or finding is None:
             return self.read(WrittenCells(np.zeros(1, int), np.array([finding], float)))
-        return self.read(WrittenCells.of_values([finding], self.name))
+        return self.read(WrittenCells.of_values([finding], self.name, self._marks(())))
+
+    def cells_of(self, column: pd.Series, marks: Collection[str] = ()) -> WrittenCells:
+        """`marks` are the decimal marks in use in the column's file."""
+        return WrittenCells.of_column(column, self._marks(marks))
+
+    def _marks(self, in_use: Collection[str]) -> Collection[str]:
+        """Among categories "<1,000" is a name, so its comma needs no settling."""
+        return in_use if self.bands or len(in_use) == 1 else (".",)
 
     def read(self, cells: WrittenCells, convert: Conversion | None = None) -> Allowed:
         """Each row's finding. `convert` brings its numbers into the unit of the bands."""

@@ -1,6 +1,7 @@
 """A validation as text, tables and charts, for the page, the report and the command line."""
 
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def reading(result: Validation) -> str:
     """How to read its table of measures."""
     sentences = [READING]
     if result.comparators:
-        sentences.append("Models of one Scott-Knott ESD rank differ negligibly in AUC.")
+        sentences.append("Models of one Scott-Knott ESD rank differ negligibly in AUC. A rank is no test.")
     if not _has_valid_p(result):
         sentences.append("The release that stored this result did not allow for the folds in that p.")
     elif result.protocol is None:
@@ -63,11 +64,13 @@ def verdict(result: Validation, description: str = "") -> list[str]:
     auc = result.measures["auc"]
     slope = result.measures["calibration_slope"]
     intercept = result.measures["calibration_intercept"]
+    calibration = (
+        "no calibration slope" if isnan(slope.value) else f"a calibration slope of {estimate(slope, 2)}"
+    )
     lines = [
         f"By {description or result.description} ({_tested(result)} tested, "
         f"{result.n_events:,} with the outcome), "
-        f"{model_name(result.validated_name)} has an AUC of {estimate(auc, 3)} and a calibration slope of "
-        f"{estimate(slope, 2)}."
+        f"{model_name(result.validated_name)} has an AUC of {estimate(auc, 3)} and {calibration}."
     ]
     if auc.high < 0.5:
         lines.append("It does worse than chance.")

@@ -127,8 +127,10 @@ _OPEN_SCIENCE = [
 
 
 def _results(subject: Subject) -> list[Item]:
+    is_updated = any(transfer.recalibrated for _, transfer in subject.transfers.values())
+    where_updated = "where the saved recalibrated model is, which holds its tables" if is_updated else ""
     return [
-        Item("20a", "Patient flow", flow_diagram(subject.recipe)),
+        Item("20a", "Patient flow", flow_diagram(subject.recipe) + findings.other_cohorts(subject)),
         Item("20b", "Characteristics", findings.baseline(subject)),
         Item("20c", "Comparison of the cohorts", findings.shifts(subject)),
         Item("21", "Numbers in each analysis", findings.numbers(subject)),
@@ -137,7 +139,7 @@ def _results(subject: Subject) -> list[Item]:
         ),
         Item("23a", "Performance", findings.performances(subject)),
         Item("23b", "Performance by site", findings.by_site(subject)),
-        Item("24", "The updated model", findings.updates(subject)),
+        Item("24", "The updated model", findings.updates(subject), where_updated),
     ]
 
 

@@ -10,6 +10,8 @@ from mindmerge_core.model.model import PREDICTIVE
 from mindmerge_core.views.html import Html, html_table
 from mindmerge_core.views.report_subject import Subject, listed, paragraph
 
+_PLAIN_TABLES = "Every table, the outcome's too, holds smoothed shares of the patients."
+
 
 def bands(subject: Subject) -> Html:
     banded = [variable for variable in subject.predictors if variable.bands]
@@ -91,14 +93,15 @@ def _constraints(subject: Subject) -> str:
 def _outcome_model(subject: Subject) -> list[str]:
     node = subject.outcome
     if not (subject.provenance.settings.models_outcome and len(node.variable.states) == 2):
-        return ["Every table, the outcome's too, holds smoothed shares of the patients."]
+        return [_PLAIN_TABLES]
     n_added = int(subject.model.arcs["role"].eq(PREDICTIVE).sum())
     sentences = [f"Forward selection on resamples added {n_added} predictor(s) to the outcome's parents."]
+    if not node.parents:
+        return [*sentences, _PLAIN_TABLES]
     if node.logistic:
         terms = "with" if node.logistic.has_interactions else "without"
         form = f"a penalised logistic model {terms} interactions, and its penalty,"
     else:
         form = "a plain table over a logistic model"
-    if node.parents:
-        sentences.append(f"Leave-one-out log loss chose {form} for the outcome.")
+    sentences.append(f"Leave-one-out log loss chose {form} for the outcome.")
     return [*sentences, "The other tables hold smoothed shares of the patients."]

@@ -23,6 +23,14 @@ def summary(subject: Subject) -> Html:
     return bullets([" ".join(performance.verdict(result, name)) for name, result in subject.named.items()])
 
 
+def other_cohorts(subject: Subject) -> Html:
+    sentences = [
+        f"Of {transfer.name}, {result.n_patients:,} rows were tested, {result.n_events:,} with the outcome."
+        for result, transfer in subject.transfers.values()
+    ]
+    return paragraph(*sentences, "Item 7 has any that were left out." if sentences else "")
+
+
 def baseline(subject: Subject) -> Html:
     table = html_table(baseline_table(subject.recipe.cohort.table, subject.recipe.plan))
     return table + tag("p", "mm-quiet", "Median (quartiles), or count (share of those known).")

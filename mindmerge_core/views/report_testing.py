@@ -1,6 +1,7 @@
 """The report's account of how the network was tested (items 12 to 16)."""
 
 from mindmerge_core.evaluation.performance import BOOTSTRAPS
+from mindmerge_core.evaluation.protocol import Protocol
 from mindmerge_core.evaluation.schemes import MOST_SVM_ROWS, model_name
 from mindmerge_core.evaluation.validation import Validation
 from mindmerge_core.preparation.roles import site_column
@@ -43,10 +44,20 @@ def _partition(result: Validation) -> str:
         )
     if result.scheme == "split":
         return "In the split, a random fifth of the patients, stratified by the outcome, was held out."
-    if result.protocol and result.protocol.n_sites == len(result.protocol.folds):
-        return f"Each of the {result.protocol.n_sites} sites was held out in turn."
-    n_sites = f"{result.protocol.n_sites} " if result.protocol else ""
-    return f"The {n_sites}sites were held out in turn, in at most ten groups."
+    return _sites_held_out(result.protocol)
+
+
+def _sites_held_out(protocol: Protocol | None) -> str:
+    if protocol is None:
+        return "The sites were held out in turn, in at most ten groups."
+    n_groups = protocol.n_sites
+    without_site = ""
+    if protocol.n_without_site:
+        n_groups += 1
+        without_site = f" The {protocol.n_without_site:,} row(s) with no site were taken as one more."
+    if n_groups == len(protocol.folds):
+        return f"Each of the {protocol.n_sites} sites was held out in turn.{without_site}"
+    return f"The {protocol.n_sites} sites were held out in turn, in at most ten groups.{without_site}"
 
 
 def _kept_together(result: Validation) -> str:

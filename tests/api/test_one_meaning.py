@@ -145,3 +145,18 @@ def test_a_word_never_goes_to_another_patient_or_into_a_saved_table(icu_model, m
         risks = icu_model.predict_proba(table.iloc[[3]].reset_index(drop=True))[:, 1]
     assert risks == pytest.approx([icu_model.risk().value])
     assert b"high" not in table.to_parquet(compression=None)
+
+
+@pytest.mark.slow
+def test_a_category_with_a_comma_in_its_name_is_no_ambiguous_number(command, tmp_path):
+    income = ["<1,000", "1,000-5,000", ">5,000"]
+    table = pd.DataFrame({"income": income * 40, "x": [0.5, 1.5] * 60, "aki": [1, 0, 0] * 39 + [0, 1, 1]})
+    table.to_csv(path := tmp_path / "here.csv", index=False)
+    saved = tmp_path / "m.mindmerge"
+    options = ("--outcome", "aki", "--method", "bic", "--include", "income", "--compare", "none")
+    assert command("validate", path, *options, "-o", saved)[0] == 0
+    model = MINDMerge.load(saved)
+    expected = [model.risk({"income": each}).value for each in income]
+    assert model.predict_proba(pd.DataFrame({"income": income}))[:, 1] == pytest.approx(expected)
+    table[["income"]].to_csv(path, index=False)
+    assert command("score", saved, path)[0] == 0

@@ -174,3 +174,13 @@ def test_a_model_that_ranks_backwards_is_said_to_be_worse_than_chance(split):
 
 def test_no_links_are_counted_where_no_graph_was_learned():
     assert "0 of" not in performance.recurrence_summary(Transfer("there", shifts=[], notes=[]))
+
+
+@pytest.mark.slow
+def test_rows_without_a_site_are_not_counted_as_one():
+    table = cohort().assign(site=["A", "B", None] * 100)
+    text = text_of(*validated(table, "sites", method="bic"))
+    assert (
+        "Each of the 2 sites was held out in turn. The 100 row(s) with no site were taken as one more."
+        in text
+    )

@@ -28,8 +28,8 @@ def scoring_panel(entry: Entry) -> None:
     download(f"Download {len(risks):,} risks", lambda: inert_csv(risks), "risks.csv", type="primary")
     quiet("The findings on the left play no part here.")
     notes(list(remarks))
-    percent = st.column_config.NumberColumn(format="percent")
+    percent = st.column_config.NumberColumn(format="percent", step=0.001)
     in_order = ["row", *risks.columns.drop(["row", "risk", "note"]), "risk", "note"]
-    table(risks.head(MOST_TABLE_ROWS)[in_order], height=240, column_config={"risk": percent})
+    table(risks.head(MOST_TABLE_ROWS)[in_order], column_config={"risk": percent})
     if len(risks) > MOST_TABLE_ROWS:
         quiet(f"The first {MOST_TABLE_ROWS} rows. The download has them all.")
