@@ -95,7 +95,7 @@ with st.container():
 if experiment := pages.experiment:
     size = f"{len(experiment.network.nodes)} variables, {experiment.network.graph.number_of_edges()} arcs"
     samples = f"{experiment.scores['sample'].nunique()} sample(s) of {experiment.first.codes.shape[1]:,} rows"
-    heading(f"{NETWORKS[experiment.name]}: {size}, {samples}")
+    heading(f"{NETWORKS[experiment.name]}: {size}, {samples}, from seed {experiment.scores['sample'].min()}")
     experiment_panels(experiment)
 else:
     quiet(

@@ -53,7 +53,7 @@ def test_score_keeps_every_row_in_order_with_two_of_the_columns(command, saved, 
     assert scores["risk"].tolist() == pytest.approx(
         [fitted.risk(see).value for see in ({"age": 68, "bun": 34}, {}, {"age": 40})]
     )
-    assert "bun 9000 is not a plausible value" in scores["note"][2]
+    assert "bun 9000 is outside what this model covers" in scores["note"][2]
 
 
 def test_every_export_holds_the_graph(command, saved, fitted, tmp_path):

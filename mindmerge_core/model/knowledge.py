@@ -136,6 +136,17 @@ def edited(knowledge: Knowledge, edit: Edit, arc: Arc) -> Knowledge:
     return replace(knowledge, forbidden=tuple(dict.fromkeys(forbidden)), required=tuple(required))
 
 
+def with_edits(knowledge: Knowledge, before: Knowledge, after: Knowledge) -> Knowledge:
+    """The knowledge with the statements on arcs that `after` adds to `before`."""
+    for arc in after.forbidden:
+        if arc not in before.forbidden:
+            knowledge = edited(knowledge, "forbid", arc)
+    for arc in after.required:
+        if arc not in before.required:
+            knowledge = edited(knowledge, "require", arc)
+    return knowledge
+
+
 def _without(arcs: Sequence[Arc], unwanted: Arc) -> list[Arc]:
     return [(source, target) for source, target in arcs if (source, target) != unwanted]
 

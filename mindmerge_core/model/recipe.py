@@ -6,7 +6,7 @@ from typing import Any
 
 from mindmerge_core.cohort.cohort import Cohort
 from mindmerge_core.discovery.settings import Settings
-from mindmerge_core.model.knowledge import Knowledge, about
+from mindmerge_core.model.knowledge import Knowledge, about, with_edits
 from mindmerge_core.model.model import Model
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.preparation.plan import Plan, make_plan
@@ -68,6 +68,14 @@ class Recipe:
 
     def choosing(self, **choices: Any) -> "Recipe":
         return self.changed(choices=replace(self.choices, **choices))
+
+    def with_edits(self, before: "Recipe", after: "Recipe") -> "Recipe":
+        """This recipe, with the edits to arcs and to the threshold that made `after` of `before`."""
+        settings = self.settings
+        if after.settings.threshold != before.settings.threshold and after.settings.method == settings.method:
+            settings = replace(settings, threshold=after.settings.threshold)
+        knowledge = with_edits(self.knowledge, before.knowledge, after.knowledge)
+        return self.changed(settings=settings, knowledge=knowledge)
 
     def learn(self, runner: Runner) -> Model:
         # Imported here so that opening a page or a model never waits for numba.

@@ -55,7 +55,7 @@ def _note_unusable(variable: Variable, column: pd.Series, verdicts: np.ndarray, 
     rows = np.flatnonzero(verdicts > Verdict.USABLE)
     unreadable = "is not a number or a band" if variable.bands else "is not a known state"
     for row, value in zip(rows, column.iloc[rows].tolist(), strict=True):
-        why = "is not a plausible value" if verdicts[row] == Verdict.IMPLAUSIBLE else unreadable
+        why = "is outside what this model covers" if verdicts[row] == Verdict.IMPLAUSIBLE else unreadable
         note = f"{variable.name} {as_text(value)} {why}, so taken as unknown"
         notes[row] = f"{notes[row]}; {note}" if notes[row] else note
 

@@ -17,8 +17,9 @@ from mindmerge_core.variables.names import is_same_name
 from mindmerge_core.variables.variable import Variable
 from mindmerge_core.variables.written_cells import WrittenCells
 
-# A smaller file's median says little about its unit.
+# A smaller file's median says little about its unit, unless most of its values are impossible in ours.
 _ENOUGH_FOR_A_UNIT = 30
+_ENOUGH_IMPOSSIBLE = 3
 
 
 class FindingColumn(NamedTuple):
@@ -118,7 +119,7 @@ def _conversion(
             raise InputError(f"Can't convert {header!r} from {stated} to the model's {ours.names[0]}.")
         return None if theirs == ours else partial(_converted, theirs, ours)
     known = numbers[~np.isnan(numbers)]
-    fitting = concept.units_fitting(float(np.median(known))) if len(known) >= _ENOUGH_FOR_A_UNIT else []
+    fitting = concept.units_fitting(float(np.median(known))) if _tell_a_unit(variable, known) else []
     if not fitting or ours in fitting:
         return None
     likely = fitting[0].names[0]
@@ -129,6 +130,14 @@ def _conversion(
         )
     conversions.append(f"{variable.name} seems to be in {likely}, and was converted to {ours.names[0]}.")
     return partial(_converted, fitting[0], ours)
+
+
+def _tell_a_unit(variable: Variable, values: np.ndarray) -> bool:
+    assert variable.bands
+    if len(values) >= _ENOUGH_FOR_A_UNIT:
+        return True
+    n_impossible = int((~variable.bands.is_plausible(values)).sum())
+    return n_impossible >= _ENOUGH_IMPOSSIBLE and n_impossible > len(values) / 2
 
 
 def _converted(theirs: Unit, ours: Unit, values: np.ndarray) -> np.ndarray:

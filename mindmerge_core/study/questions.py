@@ -9,6 +9,7 @@ from mindmerge_core.study.scenario import Scenario
 from mindmerge_core.variables.cells import tidy
 
 MOST_SAVED = 8
+# Of findings without a name. A deleted scenario is always kept.
 MOST_SET_ASIDE = 20
 
 
@@ -73,5 +74,6 @@ class Questions:
         return name
 
     def _put_aside(self, latest: SetAside) -> None:
-        others = [each for each in self.set_aside if each != latest]
-        self.set_aside = [*others, latest][-MOST_SET_ASIDE:]
+        everything = [*(each for each in self.set_aside if each != latest), latest]
+        recent = [each for each in everything if not each.name][-MOST_SET_ASIDE:]
+        self.set_aside = [each for each in everything if each.name or each in recent]

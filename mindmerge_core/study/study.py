@@ -69,6 +69,15 @@ class Study:
         """Whether the Build pages have changed since they gave the entry's model."""
         return entry.origin == "Learned" and not self._is_in_hand(entry.recipe)
 
+    def window_of(self, outcome: str | None) -> str:
+        """The time window that this outcome last had on the Build pages, or else the one in hand."""
+        assert self.recipe
+        recipes = [*(entry.recipe for entry in self.own_entries), *self.earlier_recipes]
+        for recipe in reversed(recipes):
+            if recipe and recipe.cohort is self.recipe.cohort and recipe.choices.outcome == outcome:
+                return recipe.choices.window
+        return self.recipe.choices.window
+
     def revise(self, recipe: Recipe) -> None:
         if self.recipe:
             if not self.recipe.differences(recipe):
@@ -104,6 +113,9 @@ class Study:
             self.revise(recipe)
         elif edited and edited.origin != "Learned":
             origin = "Edited"
+        elif edited and edited.recipe and self.recipe:
+            # The Build pages have moved on, but their next run must not undo the edit.
+            self.revise(self.recipe.with_edits(edited.recipe, recipe))
         earlier = edited or self.built or self.last_learned
         entry = self._learned_before(model, recipe, earlier) or self.add(model, origin, recipe, earlier)
         if edited and entry is not edited:
@@ -164,11 +176,9 @@ class Study:
         return None
 
     def _take_in_hand(self, recipe: Recipe) -> None:
-        last = self.recipe
         self.recipe = recipe
-        if last and _labels(last) != _labels(recipe):
-            for entry in self.own_entries:
-                self._relabel(entry)
+        for entry in self.own_entries:
+            self._relabel(entry)
 
     def _relabel(self, entry: Entry) -> None:
         """The window and population of the Build pages hold for every model of that cohort and outcome."""

@@ -118,8 +118,9 @@ class Bands:
         limits = sorted(set(values))
         low, high = self.plausible
         if not 1 <= len(limits) < MAX_BANDS or not all(low < limit <= high for limit in limits):
-            within = f", between {low:g} and {high:g}" if isfinite(low) else ""
-            raise InputError(f"Give from 1 to {MAX_BANDS - 1} band limits{within}.")
+            within = f", between {low:g} and {high:g} {self.unit}".rstrip() if isfinite(low) else ""
+            given = "; ".join(f"{limit:g}" for limit in limits) or "none"
+            raise InputError(f"Give from 1 to {MAX_BANDS - 1} band limits{within}. These are: {given}.")
         finer = self
         for value in limits:
             if value not in [cut.value for cut in finer.cuts]:

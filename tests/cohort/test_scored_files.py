@@ -91,6 +91,13 @@ def test_a_row_of_units_above_one_patient_is_used(score, risks):
     assert score("id,bun\n,mmol/L\n1,10\n")["risk"].tolist() == risks("bun", 28)
 
 
+def test_a_short_list_in_another_unit_is_refused_by_name(command, tmp_path):
+    (path := tmp_path / "ward.csv").write_text("bed,glucose\n1,5.4\n2,11.4\n3,6.1\n4,10.9\n5,7.2\n")
+    status, _, err = command("score", "example:icu", path)
+    assert status == 2
+    assert "these values look like mmol/L" in err
+
+
 def test_a_repeated_header_keeps_its_place_and_gets_no_risk(score):
     scores = score("age,bun\n50,10\nage,bun\n60,30\n")
     assert scores["risk"].isna().tolist() == [False, True, False]

@@ -6,6 +6,7 @@ import pytest
 
 from mindmerge_core.errors import InputError
 from mindmerge_core.evaluation.internal import validate
+from mindmerge_core.model.knowledge import Knowledge, edited
 from mindmerge_core.preparation.choices import Choices
 from mindmerge_core.runtime.runner import Runner
 from mindmerge_core.study.entry import Entry
@@ -106,13 +107,13 @@ def test_an_edit_to_an_opened_model_keeps_the_findings_and_can_be_undone(
 
     study.adopt(*rebanded, edited=opened)
     study = restarted(study)
-    edited = study.entries[study.current]
-    assert edited.questions.scenario.findings == {"age": 68.0}
-    assert not study.is_stale(edited)
-    study.undo_fit(edited)
+    latest = study.entries[study.current]
+    assert latest.questions.scenario.findings == {"age": 68.0}
+    assert not study.is_stale(latest)
+    study.undo_fit(latest)
 
     assert study.current == opened.key
-    assert edited.key in study.entries
+    assert latest.key in study.entries
     assert study.recipe.cohort.name == (example_recipe() if has_other_cohort else recipe).cohort.name
 
 
@@ -144,6 +145,38 @@ def test_the_window_of_another_outcome_is_not_put_on_a_model(study):
     study.revise(study.recipe.choosing(outcome="stroke"))
     study.revise(study.recipe.choosing(window="within a year"))
     assert study.own_entries[0].model.describe_target().window == ""
+
+
+def test_going_back_to_an_outcome_brings_back_its_window(study):
+    study.revise(study.recipe.choosing(window="within a day"))
+    study.revise(study.recipe.choosing(outcome="stroke", window="within a year"))
+    assert study.window_of("aki") == "within a day"
+    assert study.window_of("asthma") == "within a year"
+    study.revise(study.recipe.choosing(outcome="aki"))
+    assert study.own_entries[0].model.describe_target().window == study.recipe.choices.window
+
+
+def test_an_edit_to_an_out_of_date_model_reaches_the_build_pages_too(study, recipe, model):
+    stale = study.built
+    in_hand = Knowledge(required=(("bmi", "aki"), ("age", "bun")))
+    study.revise(recipe.choosing(limits={"bmi": (25.0,)}).changed(knowledge=in_hand))
+    unlinked = edited(recipe.knowledge, "unlink", ("bmi", "aki"))
+    changed = recipe.changed(knowledge=unlinked, settings=replace(recipe.settings, threshold=0.3))
+    study.adopt(model, changed, edited=stale)
+    assert study.recipe.choices.limits == {"bmi": (25.0,)}
+    assert study.recipe.knowledge.forbidden == (("bmi", "aki"), ("aki", "bmi"))
+    assert study.recipe.knowledge.required == (("age", "bun"),)
+    assert study.recipe.settings.threshold == 0.3
+
+
+def test_no_number_of_later_patients_pushes_out_a_deleted_scenario():
+    questions = Questions(saved={"B": Scenario({"age": 90.0})})
+    questions.delete("B")
+    for age in range(20, 60):
+        questions.take_up(Scenario({"age": float(age)}))
+    assert len(questions.set_aside) == 21
+    questions.bring_back(questions.set_aside[0])
+    assert questions.saved == {"B": Scenario({"age": 90.0})}
 
 
 def test_a_change_to_the_recipe_can_be_undone_and_redone_after_a_restart(study, recipe, restarted):

@@ -30,7 +30,7 @@ def outcome_panel(recipe: Recipe) -> None:
             "Outcome",
             {name: name for name in candidates},
             choices.outcome,
-            lambda name: choose(outcome=name, event=None),
+            lambda name: choose(outcome=name, event=None, window=work().study.window_of(name)),
             "outcome",
             placeholder="none: just the graph",
         )

@@ -45,18 +45,28 @@ def _why(entry: Entry) -> None:
     if query.see or query.do:
         show(scenario.why(entry.model, entry.questions.scenario, entry.target))
     else:
-        quiet("This is the average risk. Type a finding to move it. These would tell the most:")
-        _what_next(entry, most=5)
+        _first_findings(entry)
 
 
-def _what_next(entry: Entry, most: int | None = None) -> None:
+def _first_findings(entry: Entry) -> None:
+    network = entry.model.network
+    query = entry.query
+    moving = [swing for swing in swings(network, query) if swing.width >= _NO_SWING]
+    if not moving:
+        quiet("This is the average risk. No single finding would move it.")
+        return
+    quiet("This is the average risk. Type a finding to move it. These would tell the most:")
+    show(risk_html.tornado(network, probability(network, query), moving[:5]))
+
+
+def _what_next(entry: Entry) -> None:
     network = entry.model.network
     query = entry.query
     everything = swings(network, query)
     moving = [swing for swing in everything if swing.width >= _NO_SWING]
     if moving:
-        show(risk_html.tornado(network, probability(network, query), moving[:most]))
-    if most is None and (idle := len(everything) - len(moving)):
+        show(risk_html.tornado(network, probability(network, query), moving))
+    if idle := len(everything) - len(moving):
         quiet(f"{idle} unknown variable(s) would move the risk by under 0.05 points, and are not shown.")
     if not everything:
         quiet("Every variable has a finding.")

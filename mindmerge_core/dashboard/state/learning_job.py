@@ -23,7 +23,7 @@ def learn() -> None:
 
 
 def refit(entry: Entry, **changes: Any) -> None:
-    """Learn the entry's model again with an edit, which the Build pages take up unless they have moved on."""
+    """Learn the entry's model again with an edit, which the Build pages take up if they gave the model."""
     assert entry.recipe
     _start(entry.recipe.changed(**changes), edited=entry)
 
