@@ -12,6 +12,7 @@ MODULES = (
     "clicks",
     "preparation",
     "validation",
+    "calibration",
     "rules",
     "features",
 )

@@ -1,11 +1,13 @@
 import re
 import shlex
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import networkx as nx
 import pytest
 
+from benchmarks.__main__ import MODULES
 from benchmarks.preparation import write_events
 from mindmerge_core import read_records
 from mindmerge_core.discovery.method_names import LEARNER_NAMES
@@ -54,6 +56,14 @@ def test_every_link_leads_somewhere(name):
     ):
         assert (target := PAGES[name].parent / file).is_file()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+
+
+def test_every_benchmark_that_the_docs_name_can_be_run():
+    headings = re.findall(r"^#+ .*", PAGES["benchmarks.md"].read_text(encoding="utf-8"), re.MULTILINE)
+    named = set(re.findall(r"`(\w+)`", "\n".join(headings)))
+    known = {run.__name__ for name in MODULES for run in import_module(f"benchmarks.{name}").BENCHMARKS}
+    assert named
+    assert named <= known
 
 
 def test_the_long_file_of_the_formats_page_reads_as_it_says(tmp_path):
