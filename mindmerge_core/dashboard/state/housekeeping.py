@@ -121,7 +121,9 @@ def _n_bytes(current: Work) -> int:
     cohorts = {recipe.cohort for recipe in recipes if recipe}
     cohorts |= {upload.cohort for upload in uploads if upload.cohort}
     total = sum(len(upload.content) for upload in uploads)
-    total += sum(int(cohort.table.memory_usage(deep=True).sum()) for cohort in cohorts)
+    tables = [cohort.table for cohort in cohorts]
+    tables += [cohort.written for cohort in cohorts if cohort.written is not None]
+    total += sum(int(table.memory_usage(deep=True).sum()) for table in tables)
     for entry in study.own_entries:
         total += sum(node.table.nbytes for node in entry.model.network.nodes.values())
     if study.records:
