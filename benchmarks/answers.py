@@ -105,7 +105,7 @@ def covered(
 
 
 def _on_true_graph(truth: Network, patients: pd.DataFrame, target: str, seed: int) -> Network:
-    codes = encode(truth.variables, patients).codes
+    codes = encode(truth.variables, patients)
     position = list(truth.nodes).index(target)
     outcome = Outcome(target, truth.variable(target).states[0], target)
     training = Training(truth.variables, codes, impute(codes, {}, position, seed, Runner()), outcome)

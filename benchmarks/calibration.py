@@ -107,7 +107,7 @@ def error_with_one_finding(model: Model, table: pd.DataFrame, events: np.ndarray
     """Against the share observed, over the states of the outcome's parents that have 100 patients."""
     network = model.network
     errors = []
-    for variable, codes in zip(network.variables, encode(network.variables, table).codes, strict=True):
+    for variable, codes in zip(network.variables, encode(network.variables, table), strict=True):
         for number, state in enumerate(variable.states):
             if variable.name in network.nodes["aki"].parents and (codes == number).sum() >= 100:
                 errors.append(model.risk({variable.name: state}).value - events[codes == number].mean())

@@ -25,7 +25,7 @@ def real_sample(name: str) -> Sample:
     """A cohort in clinical bands, imputed once. Its truth is unknown."""
     cohort = load_cohort(data("cohorts", f"{name}.csv"))
     variables = make_plan(cohort, Choices()).variables
-    codes = impute(encode(variables, cohort.table).codes, {}, None, SEED, Runner())[0]
+    codes = impute(encode(variables, cohort.table), {}, None, SEED, Runner())[0]
     arity = np.array([len(variable.states) for variable in variables])
     return Sample(
         names=[variable.name for variable in variables],

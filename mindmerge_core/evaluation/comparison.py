@@ -112,7 +112,7 @@ def subgroup_rows(plan: Plan, cohort: pd.DataFrame) -> dict[tuple[str, str], np.
     variables = [v for concept in ("sex", "age") for v in plan.variables if v.concept == concept]
     groups = {
         (variable.label, state): codes == number
-        for variable, codes in zip(variables, encode(variables, cohort).codes, strict=True)
+        for variable, codes in zip(variables, encode(variables, cohort), strict=True)
         for number, state in enumerate(variable.states)
     }
     if column := site_column(cohort):

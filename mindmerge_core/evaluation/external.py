@@ -143,7 +143,7 @@ def _recalibrated_model(model: Model, there: Cohort, seed: int) -> Model:
     from mindmerge_core.fitting.recalibration import recalibrated
 
     variables = model.network.variables
-    codes = encode(variables, there.table).codes
+    codes = encode(variables, there.table)
     with threadpool_limits(1, "blas"):
         network = recalibrated(model.network, codes, partial(outcome_risks, table=there.table), seed)
     assert network.outcome

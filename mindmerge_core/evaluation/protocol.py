@@ -57,7 +57,7 @@ def note_protocol(
         n_distinct_tested=len(np.unique(patients[tested])),
         n_sites=table[sites].nunique() if sites else 0,
         n_without_site=int(table[sites].isna().sum()) if sites else 0,
-        tested_has_blanks=bool((encode(plan.variables, table.iloc[tested]).codes < 0).any()),
+        tested_has_blanks=bool((encode(plan.variables, table.iloc[tested]) < 0).any()),
         software=_software(),
     )
 

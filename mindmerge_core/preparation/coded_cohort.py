@@ -37,7 +37,7 @@ class CodedCohort:
 
 
 def coded(cohort: pd.DataFrame, variables: Sequence[Variable], seed: int) -> CodedCohort:
-    codes = encode(variables, cohort).codes
+    codes = encode(variables, cohort)
     is_measured = [v.bands is not None and cohort[v.name].dtype.kind == "f" for v in variables]
     # Rows in the same bands can still differ in their values, which the imputation sees.
     ranks = codes.astype(np.int32) + 1

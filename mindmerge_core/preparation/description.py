@@ -59,7 +59,7 @@ def incidence_table(cohort: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     events = plan.events(cohort)
     variables = [variable for variable in plan.variables if variable.concept in _INCIDENCE_BY]
     rows = []
-    for variable, codes in zip(variables, encode(variables, cohort).codes, strict=True):
+    for variable, codes in zip(variables, encode(variables, cohort), strict=True):
         sizes = np.bincount(codes[codes >= 0], minlength=len(variable.states))
         hits = np.bincount(codes[(codes >= 0) & events], minlength=len(variable.states))
         misses = sizes - hits

@@ -1,7 +1,6 @@
 """Patients' raw values as the states that learning counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,21 +9,12 @@ from mindmerge_core.variables.cells import level_key
 from mindmerge_core.variables.variable import BLANK, Variable
 
 
-@dataclass(frozen=True)
-class Encoding:
-    """`[variable, row]`: the first and last state allowed, which differ if a band needs an unknown sex."""
+def encode(variables: Sequence[Variable], table: pd.DataFrame) -> np.ndarray:
+    """`codes[variable, row]`: the state where it is certain, and BLANK elsewhere.
 
-    first: np.ndarray
-    last: np.ndarray
-
-    @property
-    def codes(self) -> np.ndarray:
-        """The state where it is certain, and BLANK elsewhere."""
-        return np.where((self.first == self.last) & (self.first >= 0), self.first, BLANK).astype(np.int8)
-
-
-def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoding:
-    """`table` has the variables' own names and units. An absent column is blank."""
+    `table` has the variables' own names and units. An absent column is blank, and so is a value whose band
+    needs an unknown sex.
+    """
     readings = np.full((2, len(variables), len(table)), BLANK, np.int8)
     for position, variable in enumerate(variables):
         if variable.name in table:
@@ -38,4 +28,5 @@ def encode(variables: Sequence[Variable], table: pd.DataFrame) -> Encoding:
         # Where the sex is known, only its reading counts.
         as_female = np.where(is_male, as_male, as_female)
         as_male = np.where(is_female, as_female, as_male)
-    return Encoding(np.minimum(as_female, as_male), np.maximum(as_female, as_male))
+    is_certain = (as_female == as_male) & (as_female >= 0)
+    return np.where(is_certain, as_female, BLANK).astype(np.int8)

@@ -74,4 +74,4 @@ class Entry:
     @cached_property
     def _codes(self) -> np.ndarray:
         assert self.recipe
-        return encode(self.model.network.variables, self.recipe.cohort.table[self.recipe.plan.rows]).codes
+        return encode(self.model.network.variables, self.recipe.cohort.table[self.recipe.plan.rows])

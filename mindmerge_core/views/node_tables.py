@@ -94,7 +94,7 @@ def _odds_ratio(logistic: Logistic, contrast: np.ndarray) -> str:
 def _counts(network: Network, node: Node, patients: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The patients and their events: all with a known outcome, then those seen in each parent's states."""
     assert network.outcome
-    codes = dict(zip(network.nodes, encode(network.variables, patients).codes, strict=True))
+    codes = dict(zip(network.nodes, encode(network.variables, patients), strict=True))
     known = codes[node.name] >= 0
     had_event = codes[node.name] == node.variable.states.index(network.outcome.event)
     groups = [known]

@@ -10,6 +10,7 @@ from mindmerge_core.evaluation.validation import Transfer, Validation
 from mindmerge_core.model.model import Model
 from mindmerge_core.model.provenance import Provenance
 from mindmerge_core.model.recipe import Recipe
+from mindmerge_core.model.scoring import predictors_of
 from mindmerge_core.network.node import Node
 from mindmerge_core.preparation.encoding import encode
 from mindmerge_core.variables.variable import Variable
@@ -63,7 +64,7 @@ class Subject:
 
     @property
     def predictors(self) -> list[Variable]:
-        return [variable for variable in self.model.network.variables if variable.name != self.outcome.name]
+        return predictors_of(self.model.network, self.outcome.name)
 
     @property
     def n_events(self) -> int:
@@ -74,7 +75,7 @@ class Subject:
         """The planned variables that are blank for some of the patients learned from."""
         plan = self.recipe.plan
         # A graded variable has the blanks of its plain one, so the plan's do for the network's too.
-        codes = encode(plan.variables, self.recipe.cohort.table[plan.rows]).codes
+        codes = encode(plan.variables, self.recipe.cohort.table[plan.rows])
         return {name for name, row in zip(plan.names, codes, strict=True) if (row < 0).any()}
 
     @property

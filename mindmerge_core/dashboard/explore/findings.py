@@ -13,9 +13,10 @@ from mindmerge_core.errors import InputError
 from mindmerge_core.network.query import sex_is_male
 from mindmerge_core.study.entry import Entry
 from mindmerge_core.study.scenario import Scenario
-from mindmerge_core.variables.cells import format_number, tidy
+from mindmerge_core.variables.cells import tidy
 from mindmerge_core.variables.typed_number import plain_number
 from mindmerge_core.variables.variable import Variable
+from mindmerge_core.variables.written_cells import as_text
 from mindmerge_core.views import wording
 from mindmerge_core.views.html import tag
 from mindmerge_core.views.scenario import entered
@@ -106,7 +107,7 @@ def finding_row(entry: Entry, variable: Variable) -> None:
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         controls.text(
             label,
-            _written(typed),
+            "" if typed is None else as_text(typed),
             lambda text: store(_typed_finding(text)),
             f"number {key}",
             is_same=lambda shown, text: shown == text or _typed_finding(shown) == _typed_finding(text),
@@ -115,12 +116,6 @@ def finding_row(entry: Entry, variable: Variable) -> None:
         )
         band = "unknown" if typed is None else _band_of(entry, variable, typed)
         controls.select(f"{variable.label} band", states, finding, store, f"band {key}", placeholder=band)
-
-
-def _written(typed: float | str | None) -> str:
-    if typed is None:
-        return ""
-    return typed if isinstance(typed, str) else format_number(typed)
 
 
 def _typed_finding(text: str) -> float | str | None:
